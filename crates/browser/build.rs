@@ -35,8 +35,9 @@ fn joined(modules: &str) -> io::Result<String> {
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=page");
     let (early, late) = (joined(EARLY)?, joined(LATE)?);
+    // V8 would parse arrow functions in full here, and again when they are called.
     let script = format!(
-        "window.__barrhawk||(({{{NATIVES}}})=>{{\n{early}let loaded;\nconst load=()=>{{\n{late}return calls;}};\n\
+        "window.__barrhawk||(function({{{NATIVES}}}){{\n{early}let loaded;\nfunction load(){{\n{late}return calls;}}\n\
          Object.defineProperty(window,'__barrhawk',{{value:()=>loaded??=load()}});}})(window)"
     );
     fs::write(Path::new(&env::var_os("OUT_DIR").unwrap_or_default()).join("page.js"), format!("'use strict';{script}"))

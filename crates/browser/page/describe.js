@@ -1,7 +1,7 @@
 // Elements as a fingerprint keeps them.
 
 import { isQuiet } from './activity.js';
-import { Refusal, clip, closest, collapse, isVisible, parentOf, queryAll } from './dom.js';
+import { Refusal, clip, closest, collapse, hasLetter, isVisible, parentOf, queryAll } from './dom.js';
 import { fieldOf } from './fields.js';
 import { TEST_IDS, findAll, formOf, isField } from './find.js';
 import { contentOf, nameOf } from './names.js';
@@ -15,7 +15,7 @@ const LONE_SURROGATE = /(?<!\\)((?:\\\\)*)\\ud[89a-f][0-9a-f]{2}/g;
 
 /** @param {Node} text */
 const isProse = ({ nodeValue, parentElement }) =>
-  /\p{L}/u.test(nodeValue ?? '') &&
+  hasLetter(nodeValue ?? '') &&
   parentElement !== null &&
   !parentElement.closest('a,button,label,select,textarea,[role=button],[contenteditable]') &&
   isVisible(parentElement);

@@ -17,6 +17,15 @@ export class Refusal {
 /** @param {string} text */
 export const collapse = (text) => text.replace(/[\s\u200b]+/g, ' ').trim();
 
+/**
+ * A pattern with Unicode classes. Those of a literal are looked up whenever the script is parsed, in every frame.
+ * @param {string} source
+ */
+export const unicode = (source, flags = '') => new RegExp(source, `${flags}u`);
+
+/** @param {string} text */
+export const hasLetter = (text) => /[A-Za-z]/.test(text) || (/[^\s -~]/.test(text) && unicode('\\p{L}').test(text));
+
 /** Spacing and curly quotes don't matter. @param {string} text */
 export const plain = (text) =>
   collapse(text)

@@ -13,6 +13,7 @@ import {
   plain,
   queryAll,
   quote,
+  unicode,
 } from './dom.js';
 import { bare, isField, radioGroupOf } from './find.js';
 import { isPassword, nameOf } from './names.js';
@@ -297,10 +298,11 @@ export function prepareTyping(field, text) {
         return { differs: `The boxes from ${mention(current)} on hold ${show(code)}, not ${show(text)}.` };
       }
       // A mask adds its own marks. It may drop typed ones, but not from between digits, where they carry meaning.
-      const kept = (/** @type {string} */ value) => value.toLowerCase().replace(/[^\p{L}\p{N}\p{So}]/gu, '');
+      const kept = (/** @type {string} */ value) =>
+        value.toLowerCase().replace(unicode('[^\\p{L}\\p{N}\\p{So}]', 'g'), '');
       const marks =
         text
-          .match(/[^\p{L}\p{N}\s()/+]/gu)
+          .match(unicode('[^\\p{L}\\p{N}\\s()/+]', 'g'))
           ?.filter((mark, index) => mark !== '-' || (index === 0 && text.startsWith('-'))) ?? [];
       const mayBeMasked = current instanceof HTMLInputElement && !isPassword(current);
       if (mayBeMasked && kept(held) === kept(text) && marks.every((mark) => held.includes(mark))) {

@@ -14,6 +14,7 @@ import {
   queryAll,
   quote,
   rootsUnder,
+  unicode,
 } from './dom.js';
 import { contentOf, nameOf } from './names.js';
 import { elementOfRef, mention, refOf } from './refs.js';
@@ -202,7 +203,7 @@ function byField(scope, wording) {
   );
   const labelled = byName(fields, { ...wording, exact: true }, labelTexts);
   if (labelled.length > 0) return labelled;
-  const slug = (/** @type {string | null} */ text) => text?.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  const slug = (/** @type {string | null} */ text) => text?.toLowerCase().replace(unicode('[^\\p{L}\\p{N}]', 'g'), '');
   const groupName = (/** @type {Element} */ radio) => {
     const group = roleOf(radio) === 'radio' && radio.closest('fieldset,[role=radiogroup]');
     return group ? nameOf(group) : '';

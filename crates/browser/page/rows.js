@@ -1,7 +1,7 @@
 // Which item of a list an element belongs to. A list that recycles its nodes shows another item in the same node, so
 // a row is known by its text and not by its node.
 
-import { UNREAD, clip, collapse, eachChild, isElement, parentOf } from './dom.js';
+import { UNREAD, clip, collapse, eachChild, hasLetter, isElement, parentOf } from './dom.js';
 import { valueBeforeTyping } from './watch.js';
 
 /** @typedef {{ rows: Row[], counts?: Map<string, number> }} Peers */
@@ -190,7 +190,7 @@ export function keyOf(row) {
       for (const text of new Set(peer.texts)) counts.set(text, (counts.get(text) ?? 0) + 1);
   }
   const own = row.texts.filter((text) => row.peers.counts?.get(text) === 1);
-  const worded = own.filter((text) => /\p{L}/u.test(text));
+  const worded = own.filter(hasLetter);
   // "Row 3" may name a place in the list, and not the item that is in it.
   const number = Number(/\d+/.exec(worded[0] ?? '')?.[0]);
   const namesPlace = row.peers.rows[number] === row || row.peers.rows[number - 1] === row;

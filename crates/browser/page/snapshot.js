@@ -1,7 +1,7 @@
 // The page as an outline: one line for each element that says or does something.
 
 import { now } from './activity.js';
-import { UNREAD, clip, collapse, eachChild, isElement, isFrame, isRendered, outerOf, quote } from './dom.js';
+import { UNREAD, clip, collapse, eachChild, isElement, isFrame, isRendered, outerOf, quote, unicode } from './dom.js';
 import { nameOf, valueOf } from './names.js';
 import { refOf } from './refs.js';
 import { CONTROL_ROLES, NAMED_BY_CONTENT, invitesPointer, roleOf, standInOf, statesOf, words } from './roles.js';
@@ -189,7 +189,7 @@ class Outline {
 }
 
 /** @param {string} value */
-const shown = (value) => (/\p{Cc}|^\s|\s$/u.test(value) ? quote(value) : value);
+const shown = (value) => (unicode('\\p{Cc}|^\\s|\\s$').test(value) ? quote(value) : value);
 
 /**
  * @param {Item[]} items

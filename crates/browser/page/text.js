@@ -11,6 +11,7 @@ import {
   isRendered,
   parentOf,
   plain,
+  unicode,
 } from './dom.js';
 import { isEditingHost } from './roles.js';
 
@@ -125,7 +126,8 @@ export function countText({ text, pieces }, wanted, anyCase) {
   for (const match of text.matchAll(pattern)) {
     while (pieces[first].end <= match.index) first++;
     const startsPiece = pieces[first - 1]?.end === match.index;
-    if (!startsPiece && match.index > 0 && /^[\p{Lu}\p{Ll}]{2}/u.test(text[match.index - 1] + match[0])) continue;
+    if (!startsPiece && match.index > 0 && unicode('^[\\p{Lu}\\p{Ll}]{2}').test(text[match.index - 1] + match[0]))
+      continue;
     let last = first;
     while (pieces[last].end < match.index + match[0].length) last++;
     const span = pieces.slice(first, last + 1);

@@ -46,6 +46,8 @@ const FLAGS: &[&str] = &[
     "--force-color-profile=srgb",
     // Input that comes before the first frame would be dropped.
     "--allow-pre-commit-input",
+    // One process fewer to start, and one hop fewer for each request.
+    "--enable-features=NetworkServiceInProcess2",
 ];
 const DISABLED_FEATURES: &[&str] = &[
     // With this, the timers that a click sets wait for the next frame.
@@ -62,6 +64,10 @@ const DISABLED_FEATURES: &[&str] = &[
     "BackForwardCache",
     // A spare belongs to one context, and each mission has a new one.
     "SpareRendererForSitePerProcess",
+    // Each of these opens a database for every new context.
+    "DeclarativePerformanceObserver",
+    "DomStorageSqlite",
+    "DomStorageSqliteInMemory",
 ];
 const HEADLESS_FLAGS: &[&str] = &[
     "--headless",

@@ -2,6 +2,7 @@
 //!
 //! Bridge resolves [`Settings`] once and hands them to its children, so that all processes agree.
 
+mod disk;
 mod environment;
 mod files;
 mod grant;
@@ -10,9 +11,10 @@ mod root;
 mod secrets;
 mod settings;
 
+pub use disk::{Spool, Spooled, stream_atomically, unwritable, write_atomically};
 pub use files::{BridgeConfig, DoctorConfig, PoolConfig, RestartConfig, ToolConfig, WebServer};
 pub use grant::Grant;
 pub use model::{ModelApi, ModelSettings, ModelVariables};
-pub use root::{Root, write_atomically};
+pub use root::Root;
 pub use secrets::{MASK, Secrets, is_sensitive_name};
 pub use settings::{Flags, Settings, foreign_environment, web_url};

@@ -1,9 +1,8 @@
+use crate::unwritable;
 use protocol::{Result, ToolError};
 use serde::{Deserialize, Serialize};
 use std::{
     fs,
-    io::{self, Write},
-    os::unix::fs::PermissionsExt,
     path::{Component, Path, PathBuf},
 };
 
@@ -108,28 +107,6 @@ impl Root {
 
 fn variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> ToolError {
-    ToolError::unreachable(format!(
-        "{} cannot be written: {error}. Check its permissions and the free space.",
-        path.display()
-    ))
-}
-
-/// Replaces a file in one step, so that a reader or a crash never sees half of it. Makes its folder, and keeps its mode.
-pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let write = || {
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder = path.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let mode = fs::metadata(&path).map_or(fs::Permissions::from_mode(0o666), |old| old.permissions());
-        let mut file = tempfile::Builder::new().permissions(mode).tempfile_in(folder)?;
-        file.write_all(contents.as_ref())?;
-        file.persist(&path)?;
-        Ok(())
-    };
-    write().map_err(|error: io::Error| unwritable(path, &error))
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ mod format;
 mod layout;
 mod lock;
 mod rewrite;
+mod shelved;
 
 pub use claim::Claim;
 pub use compile::Source;
@@ -16,6 +17,7 @@ pub use discover::{Listed, SUFFIX, discover};
 pub use format::editor_schema;
 pub use layout::pretty;
 pub use rewrite::{Change, Lessons};
+pub use shelved::Shelved;
 
 use config::Settings;
 use format::MissionFile;
@@ -54,12 +56,16 @@ pub struct Mission {
 impl Mission {
     pub fn read(path: &Path, setting: Setting) -> Result<Self> {
         let shown = setting.settings.root.show(path);
-        let mut mission = Self::from_document(Document::read(path, &shown)?, Some(path), shown, setting)?;
-        mission.lock = lock::Lock::read(&lock::path_beside(path), &setting.settings.root)?;
-        for (step, source) in mission.steps.iter_mut().zip(&mission.sources) {
-            step.aim.iter_mut().for_each(|aim| aim.known = mission.lock.targets.get(&source.key).cloned());
+        Self::from_document(Document::read(path, &shown)?, Some(path), shown, setting)?.with_lock(setting)
+    }
+
+    fn with_lock(mut self, setting: Setting) -> Result<Self> {
+        let Some(path) = &self.path else { return Ok(self) };
+        self.lock = lock::Lock::read(&lock::path_beside(path), &setting.settings.root)?;
+        for (step, source) in self.steps.iter_mut().zip(&self.sources) {
+            step.aim.iter_mut().for_each(|aim| aim.known = self.lock.targets.get(&source.key).cloned());
         }
-        Ok(mission)
+        Ok(self)
     }
 
     pub fn inline(mission: Object, setting: Setting) -> Result<Self> {

@@ -8,11 +8,12 @@ use crate::{
 use input::{Document, Key};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use protocol::{Repair, Repaired, Result, ToolError};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, path::PathBuf};
 
 /// What the runs of one mission learned, by step.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Lessons {
     pub fingerprints: BTreeMap<usize, Value>,
     pub repairs: Vec<(usize, Repair)>,
@@ -53,6 +54,11 @@ impl Change {
 }
 
 impl Mission {
+    /// Whether [`changes`](Self::changes) could give any. A lock file may also hold targets that the mission has lost.
+    pub fn may_change(&self, lessons: &Lessons) -> bool {
+        let is_lost = |key: &String| self.sources.iter().all(|source| source.key != *key);
+        !lessons.fingerprints.is_empty() || !lessons.repairs.is_empty() || self.lock.targets.keys().any(is_lost)
+    }
     /// The files that have to change. None do after a run in which nothing did.
     pub fn changes(&self, lessons: &Lessons, setting: Setting) -> Result<Vec<Change>> {
         let Some(path) = &self.path else { return Ok(Vec::new()) };

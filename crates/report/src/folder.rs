@@ -2,7 +2,7 @@
 
 use crate::MissionReport;
 use base64::{Engine, engine::general_purpose::STANDARD};
-use config::write_atomically;
+use config::{unwritable, write_atomically};
 use protocol::{Result, ToolError};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -111,8 +111,4 @@ fn check_name(name: &str) -> Result<()> {
         return Ok(());
     }
     Err(ToolError::invalid(format!("{name:?} cannot name a report. Use a path inside the output folder.")))
-}
-
-pub(crate) fn unwritable(path: &Path, error: impl fmt::Display) -> ToolError {
-    ToolError::unreachable(format!("{} cannot be written: {error}.", path.display()))
 }

@@ -10,10 +10,11 @@ use crate::{
     wording,
 };
 use askama::Template;
+use config::{Spool, Spooled};
 use evidence::{Budget, EvidenceView};
 use legs::LegView;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use std::{borrow::Cow, path::Path, time::Duration};
+use std::{borrow::Cow, io, path::Path, time::Duration};
 use timeline::StepView;
 
 /// The most bytes of one message.
@@ -21,11 +22,12 @@ const MESSAGE_LIMIT: usize = 4000;
 /// How many failures start unfolded. More would bury the list of missions.
 const OPEN_FAILURES: usize = 5;
 
-/// The page while its missions are added. Each is rendered at once, so that its report can be dropped.
+/// The page while its missions are added. Each is rendered at once and spooled, so that its report can be dropped.
 pub(crate) struct Page<'a> {
     out: &'a Path,
     budget: Budget,
     missions: Vec<Rendered>,
+    spool: Spool,
     failures: usize,
     started_at_ms: Option<u64>,
 }
@@ -36,7 +38,7 @@ struct Rendered {
     title: String,
     headline: String,
     legs: [(&'static str, Verdict); 3],
-    html: String,
+    html: Spooled,
 }
 
 #[derive(Template)]
@@ -46,6 +48,7 @@ struct Index<'a> {
     duration: String,
     started: Option<String>,
     missions: &'a [Rendered],
+    spool: &'a Spool,
     /// Those that did not simply pass.
     notable: &'a [Rendered],
 }
@@ -67,10 +70,17 @@ struct Mission<'a> {
 
 impl<'a> Page<'a> {
     pub fn new(out: &'a Path) -> Self {
-        Self { out, budget: Budget::default(), missions: Vec::new(), failures: 0, started_at_ms: None }
+        Self {
+            out,
+            budget: Budget::default(),
+            missions: Vec::new(),
+            spool: Spool::default(),
+            failures: 0,
+            started_at_ms: None,
+        }
     }
 
-    pub fn add(&mut self, name: &str, stored: &Stored) -> askama::Result<()> {
+    pub fn add(&mut self, name: &str, stored: &Stored) -> io::Result<()> {
         let report = &stored.report;
         let (number, title, failed) = (self.missions.len() + 1, wording::title(report), !report.status.is_success());
         self.failures += usize::from(failed);
@@ -88,13 +98,14 @@ impl<'a> Page<'a> {
             steps: timeline::steps(&report.steps),
             evidence: EvidenceView::new(self.out, stored, &mut self.budget),
         };
-        let (html, legs) = (mission.render()?, mission.legs.each_ref().map(|leg| (leg.name, leg.verdict)));
+        let html = self.spool.put(&mission.render().map_err(io::Error::other)?)?;
+        let legs = mission.legs.each_ref().map(|leg| (leg.name, leg.verdict));
         let headline = wording::headline(report);
         self.missions.push(Rendered { number, status: report.status, title, headline, legs, html });
         Ok(())
     }
 
-    pub fn finish(mut self, totals: Totals, wall: Duration) -> askama::Result<String> {
+    pub fn finish(mut self, totals: Totals, wall: Duration, file: &mut dyn io::Write) -> io::Result<()> {
         self.missions.sort_by_key(|mission| totals.counts().position(|(status, _)| status == mission.status));
         let started = self.started_at_ms.and_then(wording::instant);
         let index = Index {
@@ -102,9 +113,10 @@ impl<'a> Page<'a> {
             duration: wording::duration(wall.as_secs_f64() * 1000.0),
             started: started.map(|time| time.format("%Y-%m-%d %H:%M:%S UTC").to_string()),
             missions: &self.missions,
+            spool: &self.spool,
             notable: &self.missions[..self.missions.partition_point(|mission| mission.status != Status::Passed)],
         };
-        index.render()
+        index.write_into(file)
     }
 }
 

@@ -2,10 +2,11 @@
 
 use crate::{
     Totals,
-    folder::{Stored, artifact, image_type, report_file, screenshot_file, unwritable, write_report},
+    folder::{Stored, artifact, image_type, report_file, screenshot_file, write_report},
     manifest::{Entry, Manifest},
     suite::publish,
 };
+use config::unwritable;
 use protocol::{Result, ToolError};
 use std::{
     collections::HashSet,

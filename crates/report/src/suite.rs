@@ -1,11 +1,11 @@
 use crate::{
     Totals,
-    folder::{Stored, unwritable},
+    folder::Stored,
     html::Page,
     junit::Junit,
     manifest::{Entry, Manifest},
 };
-use config::write_atomically;
+use config::{stream_atomically, unwritable, write_atomically};
 use protocol::Result;
 use std::{path::Path, time::Duration};
 
@@ -31,7 +31,7 @@ pub(crate) fn publish(out: &Path, manifest: &Manifest) -> Result<Totals> {
 
     let wall = Duration::from_millis(manifest.duration_ms);
     write_atomically(&junit_path, junit.finish(wall).map_err(|error| unwritable(&junit_path, error))?)?;
-    write_atomically(&html_path, page.finish(totals, wall).map_err(|error| unwritable(&html_path, error))?)?;
+    stream_atomically(&html_path, |file| page.finish(totals, wall, file))?;
     manifest.write(out)?;
     Ok(totals)
 }

@@ -2,7 +2,7 @@
 
 use super::{MissionFinished, MissionStarted, Run, history, verdict};
 use crate::plans::{Tracked, new_plan};
-use mission::{Lessons, Mission};
+use mission::{Lessons, Mission, Shelved};
 use protocol::{Address, ErrorKind, Object, Origin, Plan, Result, ToolError};
 use report::{MissionReport, Status};
 use serde_json::{Value, json};
@@ -14,7 +14,7 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 
 #[derive(Clone)]
 pub struct Job {
-    pub mission: Arc<Mission>,
+    pub mission: Arc<Shelved>,
     /// Of its report.
     pub name: String,
     pub variant: Option<String>,
@@ -30,16 +30,23 @@ pub struct Login {
 /// What came of one attempt.
 pub struct Attempt {
     pub report: MissionReport,
-    pub lessons: Lessons,
-    /// The step that failed first.
-    pub failed_step: Option<usize>,
+    lessons: Lessons,
+    /// The line of the step that failed first.
+    line: Option<usize>,
     storage: Option<Value>,
+}
+
+impl Attempt {
+    fn not_begun(job: &Job, error: ToolError) -> Self {
+        Self { report: verdict::not_begun(job, error), lessons: Lessons::default(), line: None, storage: None }
+    }
 }
 
 impl Job {
     /// One for each variant. A variant's own values win over `--var`'s, which would make all variants alike.
     pub fn all_of(
-        mission: &Arc<Mission>,
+        mission: &Arc<Shelved>,
+        variants: &[(Option<String>, Object)],
         name: &str,
         vars: &Object,
         mut claim_name: impl FnMut(String) -> String,
@@ -56,11 +63,11 @@ impl Job {
                 vars,
             }
         };
-        mission.variants.iter().map(job).collect()
+        variants.iter().map(job).collect()
     }
 
     pub fn mentions(&self, text: &str) -> bool {
-        let Mission { shown, id, intent, .. } = &*self.mission;
+        let Shelved { shown, id, intent, .. } = &*self.mission;
         [Some(shown), Some(id), intent.as_ref(), self.variant.as_ref()]
             .into_iter()
             .flatten()
@@ -96,12 +103,7 @@ impl Run<'_> {
         };
         let attempt = match storage {
             Ok(storage) => self.attempts(job, storage, false).await,
-            Err(error) => Attempt {
-                report: verdict::not_begun(job, error),
-                lessons: Lessons::default(),
-                failed_step: None,
-                storage: None,
-            },
+            Err(error) => Attempt::not_begun(job, error),
         };
         self.record(job, attempt, true);
     }
@@ -121,11 +123,15 @@ impl Run<'_> {
     }
 
     async fn attempts(&self, job: &Job, storage: Option<Value>, is_login: bool) -> Attempt {
-        let _turn = self.cancel.run_until_cancelled(self.doctor.runs.claims.take(job.mission.claims(&job.vars))).await;
+        let mission = match self.doctor.setting().await.and_then(|setting| job.mission.open(setting)) {
+            Ok(mission) => mission,
+            Err(error) => return Attempt::not_begun(job, error),
+        };
+        let _turn = self.cancel.run_until_cancelled(self.doctor.runs.claims.take(mission.claims(&job.vars))).await;
         self.plan.is_none().then(|| self.doctor.bus.send(Address::Bridge, &MissionStarted { name: job.name.clone() }));
         let (mut failures, mut pause) = (Vec::new(), FIRST_BACKOFF);
         loop {
-            let mut attempt = self.attempt(job, storage.clone(), is_login).await;
+            let mut attempt = self.attempt(job, &mission, storage.clone(), is_login).await;
             let report = &mut attempt.report;
             // Bad input is as bad the second time.
             let may_pass = |error: &&ToolError| verdict::exit_status(report) != 2 && error.kind != ErrorKind::Cancelled;
@@ -141,11 +147,16 @@ impl Run<'_> {
                 report.status = Status::Flaky;
             }
             (report.attempts, report.earlier_failures) = (failures.len() as u32 + 1, failures);
+            if report.overall_success {
+                let mut ledger = self.ledger.lock();
+                let noted = ledger.lessons.passed(&job.mission, &mission, &attempt.lessons);
+                ledger.notes.extend(noted.err().map(|error| error.message));
+            }
             return attempt;
         }
     }
 
-    async fn attempt(&self, job: &Job, storage: Option<Value>, is_login: bool) -> Attempt {
+    async fn attempt(&self, job: &Job, mission: &Mission, storage: Option<Value>, is_login: bool) -> Attempt {
         let (suite, secrets) = (self.suite, &self.doctor.settings.secrets);
         let video = suite.options.video.then(|| format!("{}.webm", job.name));
         let plan = Plan {
@@ -156,31 +167,30 @@ impl Run<'_> {
             more_follow: !self.queue.lock().is_empty(),
             video: video.as_ref().map(|name| suite.out.join(name)),
             storage,
-            ..new_plan(Origin::Mission, job.mission.steps.clone())
+            ..new_plan(Origin::Mission, mission.steps.clone())
         };
         let tracked = Tracked::new(&plan, secrets, self.cancel.child_token());
         self.plan.iter().for_each(|whole| whole.update(|record| record.parts.push(tracked.clone())));
         let started = std::time::SystemTime::now();
         let mut outcome = self.doctor.execute(plan, &tracked).await;
         let storage = outcome.storage.take();
-        let (mut report, lessons, failed_step) = tracked
-            .read(|record| verdict::of(job, record, outcome, self.doctor.catalog.get().map_or(&[][..], Vec::as_slice)));
+        let (mut report, lessons, failed_step) = tracked.read(|record| {
+            verdict::of(job, mission, record, outcome, self.doctor.catalog.get().map_or(&[][..], Vec::as_slice))
+        });
         let millis = |time: Duration| u64::try_from(time.as_millis()).unwrap_or_default();
         report.started_at_ms = started.duration_since(std::time::UNIX_EPOCH).map_or(0, millis);
         report.duration_ms = started.elapsed().map_or(0, millis);
         report.video = video.filter(|name| suite.out.join(name).metadata().is_ok_and(|file| file.len() > 0));
         secrets.mask(&mut report.target_url);
         report.steps.iter_mut().for_each(|step| secrets.mask(&mut step.action));
-        Attempt { report, lessons, failed_step, storage }
+        Attempt { report, lessons, line: failed_step.and_then(|step| mission.line_of(step)), storage }
     }
 
-    fn record(&self, job: &Job, Attempt { mut report, lessons, failed_step, .. }: Attempt, is_shown: bool) {
+    fn record(&self, job: &Job, Attempt { mut report, line, .. }: Attempt, is_shown: bool) {
         let mut ledger = self.ledger.lock();
-        let (_, known) = ledger
-            .lessons
-            .entry(job.mission.shown.clone())
-            .or_insert_with(|| (job.mission.clone(), Some(Lessons::default())));
-        *known = known.take().filter(|_| report.overall_success).map(|known| known.joined_with(lessons));
+        if !report.overall_success {
+            ledger.lessons.failed(&job.mission);
+        }
         if !is_shown {
             return;
         }
@@ -201,7 +211,6 @@ impl Run<'_> {
                 record.missions.push(json!({ "missionId": report.mission_id, "variant": report.variant, "status": report.status, "report": shown }));
             }),
             None => {
-                let line = failed_step.and_then(|step| job.mission.line_of(step));
                 self.doctor.bus.send(Address::Bridge, &MissionFinished { name: job.name.clone(), report, path, line });
             }
         }

@@ -3,6 +3,7 @@
 mod claims;
 mod history;
 mod job;
+mod lessons;
 mod messages;
 mod selection;
 mod server;
@@ -14,7 +15,7 @@ pub use selection::Source;
 use crate::{Doctor, plans::Tracked};
 use futures_util::future::join_all;
 use job::{Job, Login};
-use mission::{Lessons, Mission, Setting};
+use mission::Setting;
 use parking_lot::Mutex;
 use protocol::{Address, Result, ToolError};
 use std::{
@@ -24,8 +25,6 @@ use std::{
 };
 use tokio::{task::spawn_blocking, time::Instant};
 use tokio_util::sync::CancellationToken;
-
-const PATCH: &str = "heal.patch";
 
 /// What all runs of one Doctor share.
 #[derive(Default)]
@@ -60,14 +59,18 @@ struct Run<'a> {
 #[derive(Default)]
 struct Ledger {
     ended: Vec<history::Entry>,
-    /// By file. None once a run of it has not passed.
-    lessons: BTreeMap<String, (Arc<Mission>, Option<Lessons>)>,
+    lessons: lessons::Notebook,
     cause: Option<ToolError>,
     exit_status: u8,
     notes: Vec<String>,
 }
 
 impl Doctor {
+    /// What missions are read against.
+    pub(crate) async fn setting(self: &Arc<Self>) -> Result<Setting<'_>> {
+        Ok(Setting { settings: &self.settings, catalog: self.catalog().await? })
+    }
+
     pub(crate) async fn run_for_terminal(self: Arc<Self>, options: RunOptions) -> Result<RunSummary> {
         let suite = self.prepare_suite(options, Source::Named, BTreeMap::new(), Ok(())).await?;
         suite.run(&self, &self.runs.interrupted, None).await
@@ -105,11 +108,7 @@ impl Suite {
         }
 
         let Ledger { mut ended, lessons, cause, exit_status, mut notes } = run.ledger.into_inner();
-        let setting = Setting { settings: &doctor.settings, catalog: doctor.catalog().await? };
-        notes.extend(self.write_back(
-            lessons.values().filter_map(|(mission, lessons)| Some((&**mission, lessons.as_ref()?))),
-            setting,
-        ));
+        notes.extend(lessons.write_back(&self.out, doctor.setting().await?));
         ended.sort_by(|a, b| a.name.cmp(&b.name));
         let (out, names): (_, Vec<_>) = (self.out.clone(), ended.iter().map(|entry| entry.name.clone()).collect());
         let remembering = spawn_blocking(move || {
@@ -119,40 +118,6 @@ impl Suite {
         let totals = report::write_suite(&out, &names, started.elapsed())?;
         notes.extend(remembering.await.ok().and_then(Result::err).map(|error| error.message));
         Ok(RunSummary { totals, not_run: self.jobs.len().saturating_sub(names.len()), out, exit_status, cause, notes })
-    }
-
-    /// Writes heals and fingerprints into the user's files or, under CI, into a patch. Gives what to tell them.
-    fn write_back<'a>(
-        &self,
-        lessons: impl Iterator<Item = (&'a Mission, &'a Lessons)>,
-        setting: Setting,
-    ) -> Vec<String> {
-        let (root, is_ci) = (&setting.settings.root, setting.settings.ci);
-        let (mut notes, mut patch) = (Vec::new(), String::new());
-        for (mission, lessons) in lessons {
-            let written = mission.changes(lessons, setting).and_then(|changes| {
-                patch.extend(changes.iter().filter(|_| is_ci).map(|change| change.patch(&root.show(&change.path))));
-                changes.iter().filter(|_| !is_ci).try_for_each(mission::Change::apply)
-            });
-            match written {
-                Ok(()) if !is_ci && !lessons.repairs.is_empty() && mission.path.is_some() => {
-                    notes.push(format!("The heals are written into {}. Review and commit it.", mission.shown))
-                }
-                Ok(()) => {}
-                Err(error) => notes.push(error.message),
-            }
-        }
-        let path = self.out.join(PATCH);
-        if patch.is_empty() {
-            drop(std::fs::remove_file(&path));
-            return notes;
-        }
-        let advice = format!(
-            "CI is set, so no mission or lock file was changed. To take the changes: git apply {}",
-            root.show(&path)
-        );
-        notes.push(config::write_atomically(&path, patch).map_or_else(|error| error.message, |()| advice));
-        notes
     }
 }
 

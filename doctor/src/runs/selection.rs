@@ -5,7 +5,8 @@ use super::{
     job::{Job, Login},
 };
 use crate::Doctor;
-use mission::{Mission, Setting};
+use config::Secrets;
+use mission::{Mission, Shelved};
 use protocol::{Object, Result, ToolError};
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
@@ -23,6 +24,34 @@ pub enum Source {
     Confined,
     /// The name of its report, and the mission.
     Inline(String, Object),
+}
+
+/// What the choice of jobs has to know of a mission. Its steps are not kept, so that a large suite stays small.
+struct Surveyed {
+    mission: Arc<Shelved>,
+    variants: Vec<(Option<String>, Object)>,
+    has_checks: Result<()>,
+    has_values: Result<()>,
+    uses_database: bool,
+}
+
+impl Surveyed {
+    fn of(mission: Mission, vars: &Object, secrets: &Secrets) -> Self {
+        Self {
+            mission: Arc::new(mission.shelved()),
+            has_checks: mission.require_checks(),
+            has_values: mission.require_values(vars, secrets),
+            uses_database: mission
+                .steps
+                .iter()
+                .any(|step| step.tool == "verify_database" || step.tool.starts_with("db_")),
+            variants: mission.variants,
+        }
+    }
+
+    fn jobs(&self, name: &str, vars: &Object, taken: &mut HashSet<String>) -> Vec<Job> {
+        Job::all_of(&self.mission, &self.variants, name, vars, |name| claim_name(name, taken))
+    }
 }
 
 /// A name that no other report of the run has, also where letter case is ignored.
@@ -55,35 +84,35 @@ impl Doctor {
         secrets: BTreeMap<String, String>,
         may_start_server: Result<()>,
     ) -> Result<Suite> {
-        let (root, setting) =
-            (&self.settings.root, Setting { settings: &self.settings, catalog: self.catalog().await? });
+        let (root, setting) = (&self.settings.root, self.setting().await?);
+        let mut known = self.settings.secrets.clone();
+        secrets.iter().for_each(|(name, value)| known.insert(name, value.clone()));
+        let survey = |mission| Surveyed::of(mission, &options.vars, &known);
         let is_confined = !matches!(source, Source::Named);
         let read = |path: &Path| {
-            Mission::read(&if is_confined { root.confine(path)? } else { path.to_owned() }, setting).map(Arc::new)
+            Mission::read(&if is_confined { root.confine(path)? } else { path.to_owned() }, setting).map(survey)
         };
         let (mut missions, mut problems) = (Vec::new(), Vec::new());
         match source {
-            Source::Inline(name, mission) => missions.push((name, Arc::new(Mission::inline(mission, setting)?))),
+            Source::Inline(name, mission) => missions.push((name, survey(Mission::inline(mission, setting)?))),
             _ => mission::discover(&options.paths)?.into_iter().for_each(|listed| match read(&listed.path) {
                 Ok(mission) => missions.push((listed.name, mission)),
                 Err(problem) => problems.push(problem),
             }),
         }
-        let are_logins: HashSet<_> = missions.iter().filter_map(|(_, mission)| mission.login.clone()).collect();
-        let is_login = |mission: &Mission| mission.path.as_ref().is_some_and(|path| are_logins.contains(path));
-        missions.retain(|(_, mission)| !is_login(mission) || mission.require_checks().is_ok());
-        problems.extend(missions.iter().filter_map(|(_, mission)| mission.require_checks().err()));
+        let are_logins: HashSet<_> = missions.iter().filter_map(|(_, file)| file.mission.login.clone()).collect();
+        let is_login = |mission: &Shelved| mission.path.as_ref().is_some_and(|path| are_logins.contains(path));
+        missions.retain(|(_, file)| !is_login(&file.mission) || file.has_checks.is_ok());
+        problems.extend(missions.iter().filter_map(|(_, file)| file.has_checks.clone().err()));
         all_of(problems)?;
 
         // Names are given before anything is left out, so that they are the same in every shard.
         let mut taken = HashSet::new();
-        let mut files: Vec<Vec<Job>> = missions
-            .iter()
-            .map(|(name, mission)| Job::all_of(mission, name, &options.vars, |name| claim_name(name, &mut taken)))
-            .collect();
+        let mut files: Vec<_> =
+            missions.into_iter().map(|(name, file)| (file.jobs(&name, &options.vars, &mut taken), file)).collect();
         if let Some(filter) = &options.filter {
-            files.iter_mut().for_each(|jobs| jobs.retain(|job| job.mentions(filter)));
-            files.retain(|jobs| !jobs.is_empty());
+            files.iter_mut().for_each(|(jobs, _)| jobs.retain(|job| job.mentions(filter)));
+            files.retain(|(jobs, _)| !jobs.is_empty());
             if files.is_empty() {
                 return Err(ToolError::invalid(format!(
                     "No mission's path, id, intent or variant has {filter:?} in it. Change --filter."
@@ -91,30 +120,22 @@ impl Doctor {
             }
         }
         let (shard, shards) = options.shard.unwrap_or((1, 1));
-        let jobs: Vec<Job> = files.into_iter().skip(shard - 1).step_by(shards).flatten().collect();
+        let (jobs, mut files): (Vec<_>, Vec<_>) = files.into_iter().skip(shard - 1).step_by(shards).unzip();
+        let jobs: Vec<Job> = jobs.into_iter().flatten().collect();
 
         let mut logins = HashMap::new();
         for path in jobs.iter().filter_map(|job| job.mission.login.as_ref()) {
             if !logins.contains_key(path) {
                 let listed = jobs.iter().find(|job| job.mission.path.as_ref() == Some(path)).cloned();
                 let name = path.file_stem().unwrap_or_default().to_string_lossy();
-                let alone = || {
-                    read(path).map(|mission| {
-                        Job::all_of(&mission, &name, &options.vars, |name| claim_name(name, &mut taken)).remove(0)
-                    })
-                };
+                let alone =
+                    || read(path).map(|file| files.push_mut(file).jobs(&name, &options.vars, &mut taken).remove(0));
                 logins.insert(path.clone(), Login::new(listed.map_or_else(alone, Ok)?)?);
             }
         }
 
-        let mut known = self.settings.secrets.clone();
-        secrets.iter().for_each(|(name, value)| known.insert(name, value.clone()));
-        let all = || jobs.iter().chain(logins.values().map(|login| &login.job)).map(|job| &job.mission);
-        all_of(all().filter_map(|mission| mission.require_values(&options.vars, &known).err()).collect())?;
-        if all()
-            .flat_map(|mission| &mission.steps)
-            .any(|step| step.tool == "verify_database" || step.tool.starts_with("db_"))
-        {
+        all_of(files.iter().filter_map(|file| file.has_values.clone().err()).collect())?;
+        if files.iter().any(|file| file.uses_database) {
             database::check_url(&self.settings)?;
         }
         // One error, where there would be one for each mission.

@@ -2,7 +2,7 @@
 
 use super::job::Job;
 use crate::plans::{Record, StepRecord};
-use mission::Lessons;
+use mission::{Lessons, Mission};
 use protocol::{Effect, ErrorKind, Leg, Output, Phase, PlanOutcome, PlanStatus, Result, ToolError, ToolSpec};
 use report::{CallReport, ExecutionPath, Heal, LegReport, MissionReport, Status, StepReport, TripleCheck};
 use serde_json::{Value, json};
@@ -73,9 +73,9 @@ fn leg_report(checks: Vec<&StepRecord>) -> LegReport {
 }
 
 /// A step for each action, with a call for each of its fields.
-fn step_reports(job: &Job, record: &Record) -> Vec<StepReport> {
+fn step_reports(mission: &Mission, record: &Record) -> Vec<StepReport> {
     let mut steps: Vec<StepReport> = Vec::new();
-    for ((step, source), planned) in record.steps.iter().zip(&job.mission.sources).zip(&job.mission.steps) {
+    for ((step, source), planned) in record.steps.iter().zip(&mission.sources).zip(&mission.steps) {
         let (outcome, result) = (step.outcome.as_ref(), result_of(step));
         if !planned.continues {
             let start_ms = outcome.map_or(0.0, |outcome| outcome.start_ms);
@@ -112,6 +112,7 @@ fn step_reports(job: &Job, record: &Record) -> Vec<StepReport> {
 /// The report, what the run learned, and the step that failed first.
 pub fn of(
     job: &Job,
+    mission: &Mission,
     record: &Record,
     outcome: PlanOutcome,
     catalog: &[ToolSpec],
@@ -124,7 +125,7 @@ pub fn of(
         for repair in &ended.repairs {
             let protocol::Repair { from, to, confidence, reasoning, by, .. } = repair.clone();
             heals.push(Heal {
-                step: job.mission.sources[index].number,
+                step: mission.sources[index].number,
                 from,
                 to,
                 confidence: (confidence * 100.0).round() / 100.0,
@@ -142,8 +143,8 @@ pub fn of(
             .enumerate()
             .filter_map(|(index, step)| Some((index, result_of(step)?.as_ref().err()?, step.tool.as_str())))
     };
-    let broken = failures()
-        .find(|(index, error, tool)| is_error(error, tool) && job.mission.steps[*index].phase != Phase::Teardown);
+    let broken =
+        failures().find(|(index, error, tool)| is_error(error, tool) && mission.steps[*index].phase != Phase::Teardown);
     let failure = broken.or(failures().next());
     let interrupted = (outcome.status == PlanStatus::Cancelled)
         .then(|| ToolError::new(ErrorKind::Cancelled, "The run was interrupted."));
@@ -161,18 +162,18 @@ pub fn of(
             record
                 .steps
                 .iter()
-                .zip(&job.mission.steps)
+                .zip(&mission.steps)
                 .filter(|(step, planned)| planned.phase == Phase::Action && checks_it(step))
                 .map(|(step, _)| step)
                 .collect(),
         )
     };
     let report = MissionReport {
-        target_url: job.mission.target_url.clone(),
+        target_url: mission.target_url.clone(),
         overall_success: error.is_none(),
         execution_path: if heals.is_empty() { ExecutionPath::Deterministic } else { ExecutionPath::Healed },
         healer_used: !heals.is_empty(),
-        steps: step_reports(job, record),
+        steps: step_reports(mission, record),
         triple_check: TripleCheck { database: leg(Leg::Database), api: leg(Leg::Api), ui: leg(Leg::Ui) },
         evidence: outcome.evidence,
         status,

@@ -1,6 +1,6 @@
 use super::doctor;
 use crate::clients::client;
-use mission::{Mission, SUFFIX, Setting};
+use mission::{Mission, SUFFIX};
 use protocol::{
     Effect, Result, ToolError,
     message::{RecallSession, Recording},
@@ -57,7 +57,7 @@ declare!(MissionSave, "mission_save", Effect::Acts, listed: true, |self, cx| {
     if let Some(intent) = self.intent {
         mission.shift_insert(0, "intent".to_owned(), cx.secrets.masked(intent).into());
     }
-    let setting = Setting { settings: &doctor.settings, catalog: doctor.catalog().await? };
+    let setting = doctor.setting().await?;
     let unfit = |error: ToolError| ToolError::invalid(format!("Nothing was saved. {}\n{}", error.message, notes.join("\n")));
     Mission::inline(mission.clone(), setting).and_then(|mission| mission.require_checks()).map_err(unfit)?;
 
