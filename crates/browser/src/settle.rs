@@ -13,15 +13,19 @@ use crate::{
 use serde::Deserialize;
 use serde_json::json;
 use std::{
-    sync::atomic::{AtomicU32, Ordering},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicU32, Ordering},
+    },
     time::Duration,
 };
 use tokio::time::{Instant, timeout};
-use tool::{Answer, Result, ToolError};
+use tool::{Answer, Origin, Result, ToolError};
 
 /// How long code that an action asked for is waited for.
 const SCRIPTS_WITHIN: Duration = Duration::from_secs(3);
 const POP_UP_WITHIN: Duration = Duration::from_secs(3);
+const COOKIES_WITHIN: Duration = Duration::from_secs(3);
 const SAVED_WITHIN: Duration = Duration::from_secs(10);
 /// A page that goes from one document to the next more often than this is answered for as it stands.
 const MAX_ROUNDS: usize = 12;
@@ -237,15 +241,23 @@ impl Page<'_> {
             .with_overflow(snapshot::OVERFLOW))
     }
 
-    async fn arrival(&self, earlier: Option<String>, mark: &Mark) -> Arrival {
+    fn arrival(&self, earlier: Option<String>, mark: &Mark) -> Arrival {
         let place = self.place();
-        let cookies = self.context.cookies().await.unwrap_or_default();
+        let cookies = Arc::<OnceLock<_>>::default();
+        // Only a direct call is recorded, and only saving it reads the cookies, so no answer waits for them.
+        if self.cx.call.origin == Origin::Call {
+            let (context, names) = (self.context.clone(), cookies.clone());
+            tokio::spawn(async move {
+                let all = timeout(COOKIES_WITHIN, context.cookies()).await.ok()?.ok()?;
+                names.set(all.iter().filter_map(|cookie| cookie["name"].as_str().map(str::to_owned)).collect()).ok()
+            });
+        }
         Arrival {
             replaced: earlier.filter(|_| place == place_of(&mark.url)).as_deref().map(recorded_lines),
             was_redirected: self.context.read(|state| {
                 state.network.since(mark.requests).iter().any(|hop| hop.kind == "Document" && hop.next.is_some())
             }),
-            cookies: cookies.iter().filter_map(|cookie| cookie["name"].as_str().map(str::to_owned)).collect(),
+            cookies,
             place,
         }
     }
@@ -260,7 +272,7 @@ impl Page<'_> {
         };
         let Some((_, before)) = before else {
             self.remember(&after);
-            let arrival = self.arrival(earlier.map(|(_, snapshot)| snapshot), mark).await;
+            let arrival = self.arrival(earlier.map(|(_, snapshot)| snapshot), mark);
             trail(self.cx).lock().arrival = Some(arrival);
             trail(self.cx).lock().appeared = recorded_lines(&after);
             return Ok(format!("{}\n{after}", self.heading()));

@@ -2,7 +2,7 @@
 
 use parking_lot::Mutex;
 use serde::Deserialize;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use tool::Context;
 
 /// An element that was acted on, described so that it can be found again.
@@ -52,8 +52,8 @@ pub struct Arrival {
     /// The snapshot's lines of the document before it, if that was at the same place.
     pub replaced: Option<Vec<String>>,
     pub was_redirected: bool,
-    /// The names of the cookies that the browser has now.
-    pub cookies: Vec<String>,
+    /// The names of the cookies that the browser has now. They come after the call's answer, or never if it ended.
+    pub cookies: Arc<OnceLock<Vec<String>>>,
 }
 
 pub(crate) fn trail(cx: &Context) -> Arc<Mutex<Trail>> {

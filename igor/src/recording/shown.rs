@@ -40,9 +40,13 @@ impl Visits {
     pub fn outcome_of(&mut self, trail: &Trail) -> Outcome {
         let mut outcome = Outcome { appeared: trail.appeared.clone(), ..Outcome::default() };
         let Some(arrival) = &trail.arrival else { return outcome };
+        // Where the cookies could not be read, the visit may have signed in.
+        let cookies = arrival.cookies.get();
         outcome.leaves_state =
-            arrival.was_redirected || arrival.cookies.iter().any(|name| !self.cookies.contains(name));
-        self.cookies = arrival.cookies.iter().cloned().collect();
+            arrival.was_redirected || cookies.is_none_or(|names| names.iter().any(|name| !self.cookies.contains(name)));
+        if let Some(names) = cookies {
+            self.cookies = names.iter().cloned().collect();
+        }
         outcome.returns = arrival.replaced.is_some() || self.first.contains_key(&arrival.place);
         let first = self.first.entry(arrival.place.clone());
         let first = first.or_insert_with(|| arrival.replaced.as_ref().unwrap_or(&trail.appeared).clone());
