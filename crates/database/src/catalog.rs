@@ -111,6 +111,11 @@ impl Table {
         format!("{}.{}", self.engine.quote(&self.schema), self.engine.quote(&self.name))
     }
 
+    /// Its name in SQL, with its schema only where the name alone does not find it.
+    pub fn portable_sql(&self) -> String {
+        if self.label == self.name { self.engine.quote(&self.name) } else { self.sql() }
+    }
+
     pub async fn described(&self, reader: &mut Reader) -> Result<Self> {
         Ok(self.with_columns(reader.rows(&format!("SELECT * FROM {} LIMIT 0", self.sql())).await?.columns))
     }

@@ -1,7 +1,7 @@
-//! For the recorder: the rows in which what a user typed ended up, and the rows that are gone.
+//! For the recorder: the rows in which what a user typed ended up.
 
 use crate::{
-    Cell, Kind,
+    Cell, Kind, Role, RowChange,
     catalog::Table,
     condition::{Condition, closest},
     equality::Expected,
@@ -12,10 +12,9 @@ use crate::{
 use config::is_sensitive_name;
 use std::{cmp::Reverse, time::Duration};
 use tokio::time::{Instant, timeout_at};
-use tool::{Context, Object, Result};
+use tool::{Context, Result};
 
 const MOST_HOLDINGS: usize = 50;
-const MOST_REMOVED_OF_A_TABLE: usize = 50;
 const SEARCH_TIME: Duration = Duration::from_secs(2);
 /// SQLite limits how deep an expression may be.
 const MOST_CONDITIONS: usize = 300;
@@ -35,8 +34,7 @@ pub struct Holding {
 /// In a changed row, only the columns that changed count. Credentials never do.
 pub async fn rows_holding(cx: &Context, typed: &[(String, String)]) -> Result<Vec<Holding>> {
     let (mut reader, mark) = (Reader::of(cx)?, mark::require(cx, "").await?);
-    let usable = typed.iter().enumerate().filter(|(_, (field, value))| !value.is_empty() && !is_sensitive_name(field));
-    let typed: Vec<_> = usable.map(|(index, (field, value))| Typed::new(index, field, value)).collect();
+    let typed = Typed::all(typed);
     let mut ranking = Ranking::default();
     let report = &mut |table: &Table, change: Change| match change {
         Change::Added(row) => ranking.add(find(table, row, None, &typed)),
@@ -56,26 +54,14 @@ pub async fn rows_holding(cx: &Context, typed: &[(String, String)]) -> Result<Ve
     Ok(ranking.0.into_iter().map(|found| found.holding).collect())
 }
 
-/// The rows that are gone since the mark, each with its table and its short text columns. Bookkeeping tables come last.
-pub async fn rows_removed(cx: &Context) -> Result<Vec<(String, Object)>> {
-    let (mut reader, mark) = (Reader::of(cx)?, mark::require(cx, "").await?);
-    let mut removed: Vec<(String, Object)> = Vec::new();
-    let report = &mut |table: &Table, change: Change| {
-        let Change::Removed(row) = change else { return };
-        if removed.iter().rev().take_while(|(label, _)| *label == table.label).count() == MOST_REMOVED_OF_A_TABLE {
-            return;
-        }
-        let texts = table.columns.iter().zip(row).filter_map(|(column, kept)| match kept {
-            Kept::Short(Cell::Text(text)) if !text.is_empty() && !is_sensitive_name(&column.name) => {
-                Some((column.name.clone(), text.as_str().into()))
-            }
-            _ => None,
-        });
-        removed.push((table.label.clone(), texts.collect()));
-    };
-    Survey { mark: &mark, report }.run(&mut reader, &[]).await?;
-    removed.sort_by_key(|(label, _)| Role::of(label));
-    Ok(removed)
+/// Of `rows`, the one that holds the `typed` values best, by the rules of [`rows_holding`].
+pub fn best_holding<'a>(rows: &'a [RowChange], typed: &[(String, String)]) -> Option<(Holding, &'a RowChange)> {
+    let typed = Typed::all(typed);
+    let found = rows.iter().filter_map(|row| {
+        let places = row.before.is_some().then(|| row.places());
+        Some((find(&row.table, row.after.as_ref()?, places.as_deref(), &typed)?, row))
+    });
+    found.min_by_key(|(found, _)| found.rank()).map(|(found, row)| (found.holding, row))
 }
 
 struct Typed<'a> {
@@ -87,10 +73,23 @@ struct Typed<'a> {
 }
 
 impl<'a> Typed<'a> {
+    fn all(typed: &'a [(String, String)]) -> Vec<Self> {
+        let usable =
+            typed.iter().enumerate().filter(|(_, (field, value))| !value.is_empty() && !is_sensitive_name(field));
+        usable.map(|(index, (field, value))| Self::new(index, field, value)).collect()
+    }
+
     fn new(index: usize, field: &'a str, value: &str) -> Self {
         let is_flag = ["true", "false", "yes"].contains(&value);
         let is_short = if value.bytes().all(|byte| byte.is_ascii_digit()) { value.len() < 4 } else { value.len() < 3 };
-        Self { index, field, expected: Expected::new(&value.into()), is_distinctive: !is_flag && !is_short }
+        let mut expected = Expected::new(&value.into());
+        // A watch keeps only the digest of a long text.
+        let digests = expected.texts.iter().filter_map(|text| match Kept::of(&Cell::Text(text.clone())).into_cell() {
+            Cell::Bytes(digest) => Some(digest),
+            _ => None,
+        });
+        expected.bytes.extend(digests);
+        Self { index, field, expected, is_distinctive: !is_flag && !is_short }
     }
 
     /// 2 if the field names the column, 1 if one name is part of the other.
@@ -101,40 +100,19 @@ impl<'a> Typed<'a> {
     }
 }
 
-/// What a table's name says it is for.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Role {
-    App,
-    /// Bookkeeping in most apps, and the very subject of some.
-    Doubtful,
-    Bookkeeping,
-}
-
-impl Role {
-    fn of(label: &str) -> Self {
-        const PARTS: [&str; 6] = ["audit", "histor", "logentry", "changelog", "outbox", "telescope"];
-        const WORDS: [&str; 6] = ["log", "session", "version", "revision", "cache", "fts"];
-        const DOUBTFUL: [&str; 7] = ["event", "job", "queue", "activity", "activitie", "notification", "search"];
-        let spaced: String =
-            label.chars().flat_map(|c| c.is_uppercase().then_some(' ').into_iter().chain([c])).collect();
-        let spellings = format!("{label} {spaced}").to_lowercase();
-        let words: Vec<_> =
-            spellings.split(|c: char| !c.is_alphabetic()).map(|word| word.trim_end_matches('s')).collect();
-        let has = |names: &[&str]| words.iter().any(|word| names.contains(word));
-        if has(&WORDS) || PARTS.iter().any(|part| plain(label).contains(part)) {
-            Self::Bookkeeping
-        } else if has(&DOUBTFUL) {
-            Self::Doubtful
-        } else {
-            Self::App
-        }
-    }
-}
-
 struct Found {
     holding: Holding,
     /// How well the fields' names agree with the columns'.
     likeness: usize,
+}
+
+impl Found {
+    /// The best is the least.
+    fn rank(&self) -> impl Ord + use<> {
+        let Self { holding, likeness } = self;
+        let (role, is_unique) = (Role::of(&holding.table), !holding.unique_columns.is_empty());
+        (role == Role::Bookkeeping, Reverse((holding.values.len(), *likeness)), role, !is_unique, !holding.is_new)
+    }
 }
 
 #[derive(Default)]
@@ -146,10 +124,7 @@ impl Ranking {
             return;
         };
         self.0.push(found);
-        self.0.sort_by_cached_key(|Found { holding, likeness }| {
-            let (role, is_unique) = (Role::of(&holding.table), !holding.unique_columns.is_empty());
-            (role == Role::Bookkeeping, Reverse((holding.values.len(), *likeness)), role, !is_unique, !holding.is_new)
-        });
+        self.0.sort_by_cached_key(Found::rank);
         self.0.truncate(MOST_HOLDINGS);
     }
 }

@@ -16,15 +16,19 @@ mod names;
 mod number;
 mod pool;
 mod query;
+mod role;
 mod shown;
 mod verify;
+mod watch;
 
 pub use address::{Address, Host, Server, Tls, TlsMode};
 pub use cell::{Cell, Column, Kind, Rows};
 pub use engine::{Connection, Engine};
-pub use holding::{Holding, rows_holding, rows_removed};
+pub use holding::{Holding, best_holding, rows_holding};
 pub use mark::{await_mark, begin_mark, forget_mark};
 pub use names::names_column;
+pub use role::Role;
+pub use watch::{Changes, RowChange, State, Transition, Watch};
 
 use config::Settings;
 use tool::{Result, Toolbox};

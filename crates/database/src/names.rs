@@ -38,6 +38,14 @@ pub fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// Whether one of `words`, or its plural in `s`, is a word of `name`, be that in snake case or camel case.
+pub fn has_word(name: &str, words: &[&str]) -> bool {
+    let spaced: String = name.chars().flat_map(|c| c.is_uppercase().then_some(' ').into_iter().chain([c])).collect();
+    let spellings = format!("{name} {spaced}").to_lowercase();
+    let mut own = spellings.split(|c: char| !c.is_alphabetic());
+    own.any(|word| words.contains(&word) || words.contains(&word.trim_end_matches('s')))
+}
+
 fn is_singular_of(word: &str, table: &str) -> bool {
     const ENDINGS: [(&str, &str); 10] = [
         ("", ""),

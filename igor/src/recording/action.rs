@@ -2,6 +2,7 @@
 
 use super::{rows::Input, shown::Outcome};
 use browser::{Exchange, Trace};
+use database::Changes;
 use protocol::Object;
 use serde_json::{Value, json};
 
@@ -33,10 +34,16 @@ pub struct Action {
     pub page: String,
     /// What its last call led to. The requests of typing are not the save.
     pub writes: Vec<Exchange>,
+    /// What its requests changed in the database.
+    pub changes: Changes,
     /// What came of its last call.
     pub outcome: Outcome,
     /// Whether its last call only put text into a field.
     pub is_typing: bool,
+    /// Whether its check takes a change either way, so that it need not start from the recorded state.
+    pub flips: bool,
+    /// Tool actions that note, for its checks, how things stand before it.
+    pub lead: Vec<Value>,
     /// Tool actions that check it.
     pub checks: Vec<Value>,
 }
@@ -93,7 +100,30 @@ impl Action {
 
     /// Whether it is a choice that was saved as it was made, with no button.
     pub fn saves_at_once(&self) -> bool {
-        !self.is_typing && self.writes.iter().any(|write| write.method != "POST")
+        self.changed_rows_at_once() || (!self.is_typing && self.writes.iter().any(|write| write.method != "POST"))
+    }
+
+    pub fn changed_rows_at_once(&self) -> bool {
+        !self.is_typing && self.changes.telling().next().is_some()
+    }
+
+    /// The texts of the elements that it acted on, and of their rows.
+    pub fn texts_nearby(&self) -> impl Iterator<Item = &String> {
+        let traces = match &self.doing {
+            Doing::Tool { traces, .. } => traces.as_slice(),
+            Doing::Form { submit, .. } => submit.as_slice(),
+        };
+        let traces = traces.iter().chain(self.fields().iter().map(|field| &field.trace));
+        traces.flat_map(|trace| trace.row.iter().chain([&trace.name]))
+    }
+
+    /// A form of only checkboxes as clicks, if it flips. Ticking a box that the last run left ticked would save nothing.
+    fn as_clicks(&self) -> Option<Vec<Value>> {
+        let Doing::Form { fields, submit, .. } = &self.doing else { return None };
+        let boxes = fields.iter().map(|field| &field.trace);
+        let click = |trace: &Trace| json!({ "tool": "browser_click", "args": { "target": trace.selector } });
+        (self.flips && boxes.clone().all(|trace| ["checkbox", "switch"].contains(&trace.role.as_str())))
+            .then(|| boxes.chain(submit).map(click).collect())
     }
 
     /// Whether it only goes somewhere or looks.
@@ -142,6 +172,6 @@ impl Action {
                 form
             }
         };
-        [vec![own], self.checks.clone()].concat()
+        [self.lead.clone(), self.as_clicks().unwrap_or_else(|| vec![own]), self.checks.clone()].concat()
     }
 }

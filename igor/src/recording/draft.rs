@@ -100,6 +100,9 @@ impl Draft {
             writes: entry.writes.clone(),
             outcome: outcome.clone(),
             is_typing: is_typing(entry),
+            changes: entry.changes.clone(),
+            flips: false,
+            lead: Vec::new(),
             checks: Vec::new(),
         };
         let tool = |name: &str, args| Doing::Tool { name: name.to_owned(), args, traces: entry.trail.traces.clone() };
@@ -115,7 +118,7 @@ impl Draft {
                 submit: None,
             }));
             if entry.args.get("submit") == Some(&json!(true)) {
-                self.actions.last_mut().into_iter().for_each(|form| form.writes.clear());
+                self.actions.last_mut().into_iter().for_each(|form| (form.writes, form.changes) = Default::default());
                 self.actions
                     .push(action(tool("browser_press_key", Object::from_iter([("key".to_owned(), json!("Enter"))]))));
             }
@@ -124,13 +127,15 @@ impl Draft {
         let button = entry.trail.traces.last().filter(|trace| {
             entry.tool == "browser_click" && trace.role == "button" && !entry.args.contains_key("doubleClick")
         });
-        if let Some((button, last)) = button.zip(self.actions.last_mut().filter(|last| last.page == page))
+        if let Some((button, last)) =
+            button.zip(self.actions.last_mut().filter(|last| last.page == page && !last.changed_rows_at_once()))
             && let Doing::Form { selector, submit: submit @ None, .. } = &mut last.doing
             && (button.submits || !entry.writes.is_empty())
             && (button.form == *selector || button.form.is_none())
         {
             *submit = Some(button.clone());
             (last.writes, last.outcome, last.is_typing) = (entry.writes.clone(), outcome.clone(), false);
+            last.changes.append(entry.changes.clone());
             return self.drop_refused_attempt();
         }
         let is_script_action = || {
@@ -177,14 +182,21 @@ impl Draft {
             _ => false,
         };
         self.actions.pop_if(focuses);
-        match (self.actions.last_mut().filter(|last| last.page == next.page && !last.saves_at_once()), &next.doing) {
+        let is_open = |last: &&mut Action| last.page == next.page && !last.saves_at_once();
+        match (self.actions.last_mut().filter(is_open), &next.doing) {
             (
                 Some(Action {
-                    doing: Doing::Form { selector, fields, submit: None }, writes, outcome, is_typing, ..
+                    doing: Doing::Form { selector, fields, submit: None },
+                    writes,
+                    changes,
+                    outcome,
+                    is_typing,
+                    ..
                 }),
                 Doing::Form { selector: own, fields: more, .. },
             ) if selector == own => {
                 merge(fields, more);
+                changes.append(next.changes);
                 (*writes, *outcome, *is_typing) = (next.writes, next.outcome, next.is_typing);
             }
             _ => self.actions.push(next),

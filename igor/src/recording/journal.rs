@@ -1,7 +1,9 @@
 //! The calls of a client that a mission may need, each with what it led to.
 
+use super::saves::may_write;
 use crate::session::Session;
 use browser::{Exchange, Trail};
+use database::{Changes, Watch};
 use protocol::{Effect, Object, Step};
 use serde_json::Value;
 use tool::{Context, Ended, Toolbox, check_arguments};
@@ -18,6 +20,10 @@ pub struct Entry {
     pub trail: Trail,
     /// The requests other than GET from its start to that of the next entry.
     pub writes: Vec<Exchange>,
+    /// What the database changed by the time that they were answered.
+    pub changes: Changes,
+    /// How many of them had been answered at the last look.
+    writes_seen: usize,
 }
 
 #[derive(Default)]
@@ -26,11 +32,12 @@ pub struct Journal {
     pub is_full: bool,
     /// The client closed the browser. The entries stay to be saved until it opens another.
     is_closed: bool,
+    pub watch: Watch,
 }
 
 impl Journal {
-    /// Gives the last action the requests that it has led to by now.
-    pub fn catch_up(&mut self, cx: &Context) {
+    /// Gives the last action the requests that it has led to by now, and what those changed in the database.
+    pub async fn catch_up(&mut self, cx: &Context) {
         if let Some(last) = self
             .entries
             .iter_mut()
@@ -38,6 +45,14 @@ impl Journal {
             && browser::is_open(cx)
         {
             last.writes = browser::writes_since(cx, last.trail.requests_before, MAX_WRITES);
+            if cx.settings.database_url.is_none() || self.is_full {
+                return;
+            }
+            let answered = last.writes.iter().filter(|write| !write.is_pending() && may_write(write)).count();
+            if answered > last.writes_seen {
+                last.changes.append(self.watch.look(cx).await);
+                last.writes_seen = answered;
+            }
         }
     }
 }
@@ -52,7 +67,7 @@ impl Session {
         else {
             return toolbox.call(tool, args, cx).await;
         };
-        journal.catch_up(cx);
+        journal.catch_up(cx).await;
         if spec.effect == Effect::Acts && tool != "browser_close" {
             if std::mem::take(&mut journal.is_closed) {
                 *journal = Journal::default();
@@ -84,7 +99,14 @@ impl Session {
         if journal.is_closed || journal.is_full {
             return ended;
         }
-        let mut entry = Entry { tool: tool.to_owned(), args: written, trail, writes: Vec::new() };
+        let mut entry = Entry {
+            tool: tool.to_owned(),
+            args: written,
+            trail,
+            writes: Vec::new(),
+            changes: Changes::default(),
+            writes_seen: 0,
+        };
         // The fields before the one that failed were filled, and stay so.
         let filled = entry.trail.traces.len().saturating_sub(usize::from(entry.trail.ends_in_failure));
         match entry.args.get_mut("fields").and_then(Value::as_array_mut) {
@@ -93,6 +115,8 @@ impl Session {
             _ => {}
         }
         journal.entries.push(entry);
+        // The action that wrote pays for the look, so that the next one does not.
+        journal.catch_up(cx).await;
         ended
     }
 }

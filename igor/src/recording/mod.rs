@@ -5,6 +5,7 @@ mod checks;
 mod draft;
 mod journal;
 mod rows;
+mod saves;
 mod shown;
 mod values;
 
@@ -21,13 +22,15 @@ pub fn nothing_to_save() -> ToolError {
 
 pub async fn recall(Session { cx, journal, .. }: &mut Session) -> Result<Recording> {
     cx.begin(Origin::Call, true, None);
-    journal.catch_up(cx);
+    journal.catch_up(cx).await;
     let mut draft = Draft::of(&journal.entries).ok_or_else(nothing_to_save)?;
     draft.notes.extend(
         journal.is_full.then(|| "The session was too long, and its end is missing. Save shorter ones.".to_owned()),
     );
     let secrets = values::take_out_passwords(&mut draft, cx);
-    let (points, unique) = checks::work_out(&mut draft, cx).await;
+    // On a copy, since a client may go on and save again.
+    let late = journal.watch.clone().look(cx).await;
+    let (points, unique) = checks::work_out(&mut draft, &late, cx).await;
 
     let Draft { target_url, actions, mut notes } = draft;
     let actions: Vec<Value> = actions.iter().flat_map(action::Action::written).collect();

@@ -1,8 +1,8 @@
 //! The row that a save wrote, and what it takes to write it again.
 
+use database::{Changes, Holding, RowChange};
 use protocol::Object;
-use serde_json::Value;
-use tool::{Context, Result, Toolbox};
+use tool::{Context, Result};
 
 /// A text that the user typed or chose.
 #[derive(Clone)]
@@ -20,6 +20,8 @@ pub struct Row {
     pub has_unique_column: bool,
     /// The texts that need a `{{unique}}`.
     pub once: Vec<String>,
+    /// There if it was seen to change.
+    pub change: Option<RowChange>,
 }
 
 /// Without case and punctuation.
@@ -27,51 +29,30 @@ pub fn plain(text: &str) -> String {
     text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
 }
 
-/// The `tables` of `db_diff`.
-pub struct Diff(Value);
+/// Each input under each spelling that it may be stored in.
+struct Sought<'a>(Vec<(&'a Input, &'a str)>);
 
-impl Diff {
-    /// Empty if the database cannot be read.
-    pub async fn read(cx: &mut Context) -> Self {
-        let mut toolbox = Toolbox::default();
-        database::register(&mut toolbox);
-        Self(toolbox.call("db_diff", Object::new(), cx).await.data.unwrap_or_default()["tables"].take())
-    }
-
-    /// The other spellings under which `text` was stored, such as a slug or an option's value.
-    fn spellings_of(&self, text: &str) -> Vec<&str> {
-        let rows = self.0.as_object().into_iter().flat_map(Object::values).flat_map(|table| {
-            let rows = |kind: &str| table[kind]["rows"].as_array().into_iter().flatten();
-            rows("added").chain(rows("changed").map(|change| &change["to"]))
+impl<'a> Sought<'a> {
+    /// `rows` give the other spellings, such as a slug or an option's value.
+    fn new(inputs: &'a [Input], rows: &'a [RowChange]) -> Self {
+        let respelled = inputs.iter().flat_map(|input| {
+            let stored = rows.iter().flat_map(RowChange::texts).map(|(_, text)| text.as_str());
+            let is_spelling = |stored: &&str| {
+                *stored != input.text && plain(stored) == plain(&input.text) && stored.contains(char::is_alphabetic)
+            };
+            stored.filter(is_spelling).map(move |stored| (input, stored))
         });
-        let stored = rows.filter_map(Value::as_object).flat_map(Object::values).filter_map(Value::as_str);
-        let is_spelling = |stored: &&str| *stored != text && plain(stored) == plain(text);
-        stored.filter(is_spelling).filter(|stored| stored.contains(char::is_alphabetic)).collect()
-    }
-
-    /// The key of the row of `table` that changed to `values`.
-    fn key_of(&self, table: &str, values: &Object) -> Option<Object> {
-        let agreement = |change: &Value| {
-            let now = |column: &str| change["to"][column].to_string();
-            let agrees = |(column, value): &(&String, &Value)| plain(&now(column)) == plain(&value.to_string());
-            values.iter().filter(agrees).count()
-        };
-        let changes = self.0[table]["changed"]["rows"].as_array()?;
-        changes.iter().filter(|change| agreement(change) > 0).max_by_key(|change| agreement(change))?["key"]
-            .as_object()
-            .cloned()
-    }
-
-    /// The new or changed row that holds the most of `inputs`.
-    pub async fn row_holding(&self, inputs: &[Input], cx: &Context) -> Result<Option<Row>> {
-        let respelled = inputs
-            .iter()
-            .flat_map(|input| self.spellings_of(&input.text).into_iter().map(move |stored| (input, stored)));
         let mut sought: Vec<_> = inputs.iter().map(|input| (input, input.text.as_str())).chain(respelled).collect();
         sought.dedup_by_key(|(input, stored)| (input.field.clone(), *stored));
-        let pairs: Vec<_> = sought.iter().map(|(input, stored)| (input.field.clone(), (*stored).to_owned())).collect();
-        let Some(holding) = database::rows_holding(cx, &pairs).await?.into_iter().next() else { return Ok(None) };
-        let held: Vec<_> = holding.values.iter().map(|(column, at)| (column, sought[*at].0, sought[*at].1)).collect();
+        Self(sought)
+    }
+
+    fn pairs(&self) -> Vec<(String, String)> {
+        self.0.iter().map(|(input, stored)| (input.field.clone(), (*stored).to_owned())).collect()
+    }
+
+    fn row(&self, holding: Holding, change: Option<&RowChange>) -> Row {
+        let held: Vec<_> = holding.values.iter().map(|(column, at)| (column, self.0[*at].0, self.0[*at].1)).collect();
 
         let free = || held.iter().filter(|(_, input, _)| input.is_free);
         let in_unique_column = free().filter(|(column, ..)| holding.unique_columns.contains(column));
@@ -91,9 +72,34 @@ impl Diff {
             }
             values.insert(column.clone(), stored.into());
         }
-        let key = self.key_of(&holding.table, &values).filter(|_| !holding.is_new);
-        values.extend(key.unwrap_or_default());
         let has_unique_column = !holding.unique_columns.is_empty();
-        Ok(Some(Row { table: holding.table, values, is_new: holding.is_new, has_unique_column, once }))
+        Row { table: holding.table, values, is_new: holding.is_new, has_unique_column, once, change: change.cloned() }
+    }
+}
+
+impl Row {
+    /// Of the rows that `changes` added or changed, the one that holds the most of `inputs`.
+    pub fn among(changes: &Changes, inputs: &[Input]) -> Option<Self> {
+        let sought = Sought::new(inputs, &changes.rows);
+        database::best_holding(&changes.rows, &sought.pairs())
+            .map(|(holding, change)| sought.row(holding, Some(change)))
+    }
+
+    /// The same for the whole session. It also searches the tables that are not watched.
+    pub async fn anywhere(inputs: &[Input], cx: &Context) -> Result<Option<Self>> {
+        if inputs.is_empty() {
+            return Ok(None);
+        }
+        let sought = Sought::new(inputs, &[]);
+        Ok(database::rows_holding(cx, &sought.pairs())
+            .await?
+            .into_iter()
+            .next()
+            .map(|holding| sought.row(holding, None)))
+    }
+
+    pub fn holds_any(&self, inputs: &[Input]) -> bool {
+        let held = self.values.values().filter_map(|value| value.as_str()).chain(self.once.iter().map(String::as_str));
+        held.map(plain).any(|text| inputs.iter().any(|input| plain(&input.text) == text))
     }
 }

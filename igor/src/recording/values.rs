@@ -68,6 +68,9 @@ fn change_texts(value: &mut Value, key: &str, change: &mut impl FnMut(&str, &mut
     match value {
         Value::String(text) if key != "tool" => change(key, text),
         Value::Array(items) => items.iter_mut().for_each(|item| change_texts(item, key, change)),
+        Value::Object(selectors) if key == "selectors" => {
+            selectors.values_mut().for_each(|item| change_texts(item, "target", change))
+        }
         Value::Object(object) => object.iter_mut().for_each(|(key, item)| change_texts(item, key, change)),
         _ => {}
     }
@@ -95,6 +98,9 @@ fn uniquely(value: &str) -> Option<String> {
 /// Gives each of these values a `{{unique}}`, where it is typed, checked, or quoted in a selector. Says which.
 pub fn make_unique(mission: &mut Value, values: &[String]) -> Vec<String> {
     let mut notes = Vec::new();
+    // The longest go first, so that "Lamp" leaves alone what became of "Lamp shade".
+    let mut values: Vec<_> = values.iter().collect();
+    values.sort_by_key(|value| std::cmp::Reverse(value.len()));
     for value in values {
         let quoted = Value::from(value.as_str()).to_string();
         let inner = regex_lite::escape(&quoted[1..quoted.len() - 1]);
@@ -109,11 +115,16 @@ pub fn make_unique(mission: &mut Value, values: &[String]) -> Vec<String> {
             "target" | "startTarget" | "endTarget" | "submit" => {
                 *text = in_quotes
                     .replace_all(text, |found: &Captures| {
+                        let rest =
+                            text[found.get(2).map_or(0, |end| end.start())..].split('"').next().unwrap_or_default();
+                        if rest.contains("{{unique}}") {
+                            return found[0].to_owned();
+                        }
                         format!("{}{}{}", &found[1], &escaped[1..escaped.len() - 1], &found[2])
                     })
                     .into_owned();
             }
-            "db_table" | "table" | "key" => {}
+            "db_table" | "table" | "key" | "sql" => {}
             _ if text == value => *text = unique.clone(),
             "text" | "textGone" | "ui_text" if !text.contains("{{unique}}") => *text = text.replace(value, &unique),
             _ => {}

@@ -6,5 +6,6 @@ mod legs;
 mod lightning;
 mod model;
 mod recording;
+mod recording_writes;
 mod runs;
 mod shop;

@@ -207,9 +207,9 @@ async fn a_write_that_carries_nothing_typed_and_a_choice_that_saves_itself_are_c
     let values = shop.project.json("a.mission.json")["verification_points"]["expected_values"].clone();
     assert_eq!(values, json!({ "tag": "in_progress", "id": 2 }));
 
-    shop.sql("UPDATE items SET tag = NULL");
+    shop.sql("UPDATE items SET tag = NULL; INSERT INTO items (id) VALUES (1)");
     shop.run_again(&[]).await.exits(0);
-    shop.sql("UPDATE items SET tag = NULL; INSERT INTO items (id) VALUES (3)");
+    shop.sql("UPDATE items SET tag = NULL; INSERT INTO items (id) VALUES (1), (3)");
     runs(&shop, "PATCH /items/2", "UPDATE items SET tag = 'in_progress' WHERE id = 3");
     assert_has(&shop.run_again(&[]).await.exits(1), "✗ Database");
 }

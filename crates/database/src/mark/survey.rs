@@ -13,7 +13,6 @@ use tokio::time::{Instant, timeout_at};
 use tool::{ErrorKind, Result, ToolError};
 
 const TIME: Duration = Duration::from_secs(5);
-const TIME_FOR_ONE_TABLE: Duration = Duration::from_secs(2);
 const NO_TIME: &str = "there was no time to read all of it";
 
 pub enum Change<'a> {
@@ -29,6 +28,14 @@ pub struct Gap {
     pub why: String,
     /// How many rows it gained, where only that is known.
     pub growth: u64,
+    /// Whether each row above its highest key at the mark was seen.
+    pub shows_added: bool,
+}
+
+impl Gap {
+    fn new(table: Table, why: String) -> Self {
+        Self { table, why, growth: 0, shows_added: false }
+    }
 }
 
 pub struct Survey<'a> {
@@ -38,8 +45,19 @@ pub struct Survey<'a> {
 
 impl Survey<'_> {
     /// Covers the tables with these names, or all if there are none.
-    pub async fn run(mut self, reader: &mut Reader, names: &[String]) -> Result<Vec<Gap>> {
-        let until = Instant::now() + TIME;
+    pub async fn run(self, reader: &mut Reader, names: &[String]) -> Result<Vec<Gap>> {
+        self.run_within(TIME, reader, names, |_| true).await
+    }
+
+    /// As [`run`](Self::run), but in `time`, and with no word of the tables that are not `wanted`.
+    pub async fn run_within(
+        mut self,
+        time: Duration,
+        reader: &mut Reader,
+        names: &[String],
+        wanted: impl Fn(&Table) -> bool,
+    ) -> Result<Vec<Gap>> {
+        let until = Instant::now() + time;
         let catalog = timeout_at(until, Catalog::read(reader)).await.map_err(|_| {
             ToolError::new(
                 ErrorKind::Timeout,
@@ -52,18 +70,20 @@ impl Survey<'_> {
             tables.extend(catalog.0.iter().filter(|table| table.is_stored));
             for (was, _) in self.mark.tables.values().filter(|(was, _)| tables.iter().all(|now| now.label != was.label))
             {
-                gaps.push(Gap { table: was.with_columns(Vec::new()), why: "it was dropped".to_owned(), growth: 0 });
+                gaps.push(Gap::new(was.with_columns(Vec::new()), "it was dropped".to_owned()));
             }
         }
+        tables.retain(|table| wanted(table));
         tables.sort_by_key(|table| &table.label);
         tables.dedup_by_key(|table| &table.label);
         for table in tables {
-            let (now, gap) = (Instant::now(), |why| Some(Gap { table: table.clone(), why, growth: 0 }));
+            let (now, gap) = (Instant::now(), |why| Some(Gap::new(table.clone(), why)));
             if now >= until {
                 gaps.extend(gap(NO_TIME.to_owned()));
                 continue;
             }
-            gaps.extend(match timeout_at(until.min(now + TIME_FOR_ONE_TABLE), self.table(reader, table)).await {
+            // One locked table must not take the time of all.
+            gaps.extend(match timeout_at(until.min(now + time * 2 / 5), self.table(reader, table)).await {
                 Ok(Ok(gap)) => gap,
                 Ok(Err(error)) if error.kind == ErrorKind::Unreachable => return Err(error),
                 Ok(Err(error)) => gap(unreadable(&error)),
@@ -79,11 +99,11 @@ impl Survey<'_> {
             Ok(comparison) => comparison,
             Err(why) => {
                 let Some((_, Seen::Count(before))) = self.mark.tables.get(&table.label) else {
-                    return Ok(Some(Gap { table, why, growth: 0 }));
+                    return Ok(Some(Gap::new(table, why)));
                 };
                 let now = table.count(reader).await?;
                 let why = format!("{why}; it had {} and has {now}", shown::rows(*before));
-                return Ok(Some(Gap { table, why, growth: now.saturating_sub(*before) }));
+                return Ok(Some(Gap { growth: now.saturating_sub(*before), ..Gap::new(table, why) }));
             }
         };
         let above = comparison.top_key.zip(table.key.first());
@@ -102,6 +122,6 @@ impl Survey<'_> {
         reader.read(Query::ours(&sql, &[]), judge).await?;
         comparison.removed().for_each(|was| (self.report)(&table, Change::Removed(was)));
         let why = "it is too large for the mark, so only rows added above its highest key show";
-        Ok(filter.map(|_| Gap { table, why: why.to_owned(), growth: 0 }))
+        Ok(filter.map(|_| Gap { shows_added: true, ..Gap::new(table, why.to_owned()) }))
     }
 }

@@ -33,6 +33,14 @@ impl Kept {
         if cell.size() <= SHORT_BYTES { Self::Short(cell.clone()) } else { Self::Digest(Self::digest([cell])) }
     }
 
+    /// The value, or the bytes of a long one's digest.
+    pub fn into_cell(self) -> Cell {
+        match self {
+            Self::Short(cell) => cell,
+            Self::Digest(digest) => Cell::Bytes(digest.to_be_bytes().into()),
+        }
+    }
+
     /// Holds only within one process.
     pub fn digest(values: impl IntoIterator<Item: Hash>) -> u64 {
         let mut hasher = DefaultHasher::new();

@@ -1,7 +1,7 @@
 //! `db_diff`, and what the recorder asks.
 
 use crate::app::{App, assert_fails};
-use barrhawk_database::{Holding, rows_holding, rows_removed};
+use barrhawk_database::{Holding, Watch, rows_holding};
 use serde_json::json;
 use tool::ErrorKind::{CheckFailed, Invalid};
 
@@ -34,10 +34,9 @@ items added {"id":900,"name":"Sofa","tag":null}
 items changed {"key":{"id":2},"from":{"tag":"old"},"to":{"tag":"new"}}
 items removed {"id":1,"name":"Lamp","tag":"old"}"#
     );
-    assert_eq!(
-        json!(rows_removed(&app.session.cx).await.unwrap()),
-        json!([["items", { "name": "Lamp", "tag": "old" }]])
-    );
+    let changes = Watch::default().look(&app.session.cx).await;
+    let removed = changes.rows.iter().filter(|row| row.is_removed()).flat_map(|row| row.texts());
+    assert_eq!(json!(removed.collect::<Vec<_>>()), json!([["name", "Lamp"], ["tag", "old"]]));
     assert_fails(app.session.call("db_diff", json!({ "tables": ["item"] })).await, Invalid, "\"items\"?");
 }
 

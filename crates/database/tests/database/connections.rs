@@ -87,7 +87,11 @@ async fn a_locked_sqlite_file_is_waited_for_and_holds_up_no_mark() {
     };
     let (read, ()) = tokio::join!(app.session.query("SELECT name FROM items"), commit_after_mark);
     assert_eq!(read.unwrap()["name"], "Desk");
-    assert_fails(barrhawk_database::rows_removed(&marking.cx).await, Timeout, "before this session's first action");
+    assert_fails(
+        barrhawk_database::rows_holding(&marking.cx, &[]).await,
+        Timeout,
+        "before this session's first action",
+    );
 }
 
 #[tokio::test]
