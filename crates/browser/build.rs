@@ -40,5 +40,11 @@ fn main() -> io::Result<()> {
         "window.__barrhawk||(function({{{NATIVES}}}){{\n{early}let loaded;\nfunction load(){{\n{late}return calls;}}\n\
          Object.defineProperty(window,'__barrhawk',{{value:()=>loaded??=load()}});}})(window)"
     );
+    // One character past ASCII would double the size of the text in the browser, and slow its parser.
+    let ascii = |unit: u16| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    let script: String = script.encode_utf16().map(ascii).collect();
     fs::write(Path::new(&env::var_os("OUT_DIR").unwrap_or_default()).join("page.js"), format!("'use strict';{script}"))
 }

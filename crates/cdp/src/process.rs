@@ -101,6 +101,8 @@ impl Process {
         // Chromium refuses to start as root with its sandbox on.
         if settings.flags.no_sandbox || nix::unistd::geteuid().is_root() {
             command.arg("--no-sandbox");
+            // Unsandboxed, a process for drawing guards nothing, and each frame pays for the way there.
+            command.args((!settings.flags.headed).then_some("--in-process-gpu"));
         }
         command.env_clear().envs(foreign_environment()).process_group(0);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
