@@ -6,6 +6,8 @@ import {
   SET_FORMATS,
   chooseOptions,
   fieldOf,
+  isOwnList,
+  isUploader,
   planToggle,
   prepareTyping,
   requireUncovered,
@@ -16,10 +18,10 @@ import { findOne, lastFilled } from './find.js';
 import { disarm } from './guard.js';
 import { traceOf } from './lasting.js';
 import { isPassword, titleOf, valueOf } from './names.js';
-import { guardPress, openDialogs, pointOn } from './pointer.js';
+import { guardPress, middleOf, openDialogs, pointOn } from './pointer.js';
 import { requireEnabled, requireHydrated, requireStill, requireVisible } from './ready.js';
 import { mention, refOf } from './refs.js';
-import { TOGGLE_ROLES, checkedOf, roleOf } from './roles.js';
+import { TOGGLE_ROLES, checkedOf, isOffered, roleOf } from './roles.js';
 import { snapshotAfter } from './snapshot.js';
 import { listen, takeDownloadIntent } from './watch.js';
 
@@ -49,6 +51,14 @@ function begin(element, aim, readBack, presses = false) {
   return { title: current.title, ref: refOf(element), isPassword: isPassword(element), trace };
 }
 
+/** @param {Element} element @param {string} why */
+const noFileChooser = (element, why, retry = false) =>
+  new Refusal(
+    'no_file_chooser',
+    `${mention(element)} ${why}. Give a file input to browser_set_files, or a drop zone to browser_drop; or click an upload button, then use browser_file_upload.`,
+    { retry },
+  );
+
 /**
  * @param {Element} element
  * @param {Aim} aim
@@ -56,6 +66,7 @@ function begin(element, aim, readBack, presses = false) {
  * @param {Current['readBack']} [readBack]
  */
 async function aimAt(element, aim, presses, readBack) {
+  if (element.matches('input[type=file]') && !isOffered(element)) throw noFileChooser(element, 'is hidden', true);
   requireVisible(element);
   if (presses) {
     requireEnabled(element);
@@ -90,15 +101,13 @@ export function aimPointer(aim) {
 
 /**
  * Gives a field its value, or says what input will.
- * @param {Aim & { values: string[], as: 'text' | 'options' | 'any', isReached?: boolean }} aim
+ * @param {Aim & { values: string[], as: 'text' | 'options' | 'files' | 'any', isReached?: boolean }} aim
  */
 export async function aimFill(aim) {
   const field = fieldOf(findOne(aim.target));
   const role = roleOf(field);
   const [value = ''] = aim.values;
-  const isOwnList =
-    !(field instanceof HTMLSelectElement) && ['combobox', 'listbox'].includes(role) && !field.matches(':read-write');
-  if (aim.as === 'options' ? !(field instanceof HTMLSelectElement) : aim.as === 'any' && isOwnList) {
+  if (aim.as === 'options' ? !(field instanceof HTMLSelectElement) : aim.as === 'any' && isOwnList(field)) {
     throw new Refusal('not_a_select', `${mention(field)} is not a <select>. Click it, then click the option.`);
   }
   lastFilled.field = field;
@@ -107,22 +116,21 @@ export async function aimFill(aim) {
     const { element, needsPress, readBack } = planToggle(field, value);
     return needsPress ? aimAt(element, aim, true, readBack) : { ...begin(element, aim), input: 'none' };
   }
-  if (aim.as === 'any' && field.matches('input[type=file]')) {
+  if (aim.as !== 'text' && field.matches('input[type=file]')) {
     requireEnabled(field);
+    if (aim.values.length > 1 && !field.hasAttribute('multiple'))
+      throw new Refusal('invalid', `${mention(field)} takes one file. Give one path.`);
     beginAction();
     return { ...begin(field, aim), input: 'files' };
   }
+  if (aim.as === 'files' || (/\.\w+$/.test(value) && isUploader(field)))
+    throw noFileChooser(field, 'takes no file in this way');
   requireVisible(field);
   requireEnabled(field);
   requireHydrated(field, aim.scriptsLoading);
   beginAction();
   requireUncovered(field);
-  if (window !== window.parent && !aim.isReached) {
-    const { x, y, width, height } = field.getBoundingClientRect();
-    const [left, top] = [Math.max(x, 0), Math.max(y, 0)];
-    const point = { x: (left + Math.min(x + width, innerWidth)) / 2, y: (top + Math.min(y + height, innerHeight)) / 2 };
-    return { input: 'reach', point };
-  }
+  if (window !== window.parent && !aim.isReached) return { input: 'reach', point: middleOf(field) };
   if (field instanceof HTMLSelectElement && aim.as !== 'text') {
     const { apply, readBack } = chooseOptions(field, aim.values);
     const begun = begin(field, aim, readBack);

@@ -16,6 +16,7 @@ import { isControl, roleOf } from './roles.js';
 import { pageSnapshot, partSnapshot } from './snapshot.js';
 import { countText, isSeen, nearestText, readText } from './text.js';
 import { adoptShadowRoot, takeParsedRoots } from './watch.js';
+import { awaitReady, beforeOpening, listMatches } from './widgets.js';
 
 /** @typedef {import('./find.js').Target} Target */
 /** @typedef {import('./pointer.js').Point} Point */
@@ -60,6 +61,9 @@ const CALLS = {
   scroll,
   nextTask,
   inspect,
+  awaitReady,
+  beforeOpening,
+  listMatches,
   twoFrames: () => nextFrame().then(nextFrame),
 
   /** @param {{ target?: Target, depth?: number, boxes?: boolean }} args */

@@ -7,7 +7,7 @@ export class Refusal {
   /**
    * @param {string} kind
    * @param {string} message
-   * @param {{ retry?: boolean, hover?: { x: number, y: number } }} [more]
+   * @param {{ retry?: boolean, hover?: { x: number, y: number }, details?: object }} [more]
    */
   constructor(kind, message, more = {}) {
     this.refusal = { kind, message, ...more };

@@ -36,6 +36,7 @@ export const SET_FORMATS = {
   range: '50',
 };
 const PICKER_HINTS = /date|calendar|picker|flatpickr|yyyy|birth/i;
+const UPLOAD_HINTS = /upload|attach|browse|drop.?(zone|area|file)|(choose|select|add|drag)\b.*(file|photo|image)/i;
 
 /**
  * The field that `element` is, labels or wraps.
@@ -51,6 +52,28 @@ export function fieldOf(element) {
   const isGroup = inner.length > 1 && inner.every((each) => roleOf(each) === 'radio');
   return inner.length === 1 || isGroup ? inner[0] : element;
 }
+
+/** The words that say what an element is for. @param {Element} element */
+const hintsOf = (element) =>
+  [nameOf(element), ...['class', 'id', 'name', 'placeholder'].map((name) => element.getAttribute(name))].join(' ');
+
+/** Whether a combobox's input is a sliver beside the choice, as react-select's is. @param {Element} field */
+export const isSliver = (field) =>
+  roleOf(field) === 'combobox' && isRendered(field) && field.getBoundingClientRect().width < 10;
+
+/**
+ * Whether it is a list that the page draws itself. Text that is typed into some only searches, and is lost on blur.
+ * @param {Element} field
+ */
+export const isOwnList = (field) =>
+  !(field instanceof HTMLSelectElement) &&
+  ['combobox', 'listbox'].includes(roleOf(field)) &&
+  (!field.matches(':read-write') || isSliver(field) || field.matches('.MuiAutocomplete-hasPopupIcon *'));
+
+/** Whether it is a file input, an upload button or a drop zone. @param {Element} element */
+export const isUploader = (element) =>
+  element.matches('[type=file],:has([type=file])') ||
+  (!isField(element) && UPLOAD_HINTS.test(`${hintsOf(element)} ${element.textContent?.slice(0, 200)}`));
 
 /**
  * A field under a dialog is out of a person's reach. One under its own placeholder or icon is not.
@@ -231,8 +254,8 @@ export function requireWritable(field) {
     throw new Refusal('invalid', `${mention(field)} takes no text. ${advice}`);
   }
   if (!field.hasAttribute('readonly') && field.getAttribute('aria-readonly') !== 'true') return;
-  const hints = ['class', 'id', 'name', 'placeholder'].map((name) => field.getAttribute(name)).join(' ');
-  if (PICKER_HINTS.test(`${hints} ${nameOf(field)}`) || field.getAttribute('aria-haspopup') === 'dialog') {
+  const isInPicker = field.matches('[class*=picker i]>*');
+  if (isInPicker || PICKER_HINTS.test(hintsOf(field)) || field.getAttribute('aria-haspopup') === 'dialog') {
     throw new Refusal(
       'needs_picker',
       `${mention(field)} is read-only and is set through a picker. Click it, then choose there.`,

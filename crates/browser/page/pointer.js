@@ -4,7 +4,7 @@ import { expectFrame } from './activity.js';
 import { Refusal, boxesOf, closest, elementAt, holds, isRendered, isVisible, parentOf, queryAll } from './dom.js';
 import { arm } from './guard.js';
 import { nameOf } from './names.js';
-import { mention } from './refs.js';
+import { mention, refOf } from './refs.js';
 import { CONTROLS, invitesPointer, isControl, isDisabled, labelsOf, roleOf, standInOf } from './roles.js';
 
 /** @typedef {{ x: number, y: number }} Point */
@@ -49,6 +49,15 @@ function pointsOn(element) {
       const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
       return width > 0 && height > 0 ? SPOTS.map(([x, y]) => ({ x: left + width * x, y: top + height * y })) : [];
     });
+}
+
+/** The middle of the part of an element that lies in the viewport. @param {Element} element */
+export function middleOf(element) {
+  const { x, y, right, bottom } = element.getBoundingClientRect();
+  return {
+    x: (Math.max(x, 0) + Math.min(right, innerWidth)) / 2,
+    y: (Math.max(y, 0) + Math.min(bottom, innerHeight)) / 2,
+  };
 }
 
 /**
@@ -101,7 +110,10 @@ export function coverOf(hit, element) {
   }
   const dialogs = openDialogs().filter((each) => !holds(each, element));
   const isBackdrop = !cover.textContent?.trim() && cover.getBoundingClientRect().height > innerHeight / 2;
-  return dialogs.find((dialog) => holds(cover, dialog)) ?? (isBackdrop ? dialogs.at(-1) : undefined) ?? cover;
+  const next = cover.nextElementSibling;
+  const panel =
+    next && getComputedStyle(next).position === 'fixed' && isVisible(next) && !holds(next, element) ? next : null;
+  return dialogs.find((dialog) => holds(cover, dialog)) ?? (isBackdrop ? (dialogs.at(-1) ?? panel) : null) ?? cover;
 }
 
 /**
@@ -123,7 +135,11 @@ export function coveredRefusal(element, hit, hover) {
   const advice = way
     ? `Close that first, for example with ${mention(way)}.`
     : 'Close that first, or wait until it goes.';
-  return new Refusal('covered', `${mention(element)} is behind ${mention(cover)}.\n${advice}`, { retry: true, hover });
+  return new Refusal('covered', `${mention(element)} is behind ${mention(cover)}.\n${advice}`, {
+    retry: true,
+    hover,
+    details: { cover: `e${refOf(cover)}` },
+  });
 }
 
 /**

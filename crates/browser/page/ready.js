@@ -17,8 +17,10 @@ let scriptsSeenLoadingAt = 0;
 /**
  * @param {Element} element
  * @param {string} why
+ * @param {object} [details]
  */
-const notYet = (element, why) => new Refusal('timeout', `${mention(element)} ${why}`, { retry: true });
+const notYet = (element, why, details) =>
+  new Refusal('timeout', `${mention(element)} ${why}`, { retry: true, details });
 
 /** @param {Element} element */
 export function requireVisible(element) {
@@ -28,7 +30,7 @@ export function requireVisible(element) {
 
 /** @param {Element} element */
 export function requireEnabled(element) {
-  if (isDisabled(element)) throw notYet(element, 'is disabled. Do first what enables it.');
+  if (isDisabled(element)) throw notYet(element, 'is disabled. Do first what enables it.', { disabled: true });
 }
 
 /**

@@ -7,12 +7,14 @@
 mod actions;
 mod axe;
 mod body;
+mod challenge;
 mod changes;
 mod checks;
 mod chromium;
 mod console;
 mod context;
 mod downloads;
+mod elements;
 mod events;
 mod inspect;
 mod interception;

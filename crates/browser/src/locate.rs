@@ -3,6 +3,7 @@
 use crate::{
     Target,
     actions::mouse,
+    challenge::blame,
     events::text,
     page::{Page, Point, Stop},
 };
@@ -147,14 +148,24 @@ impl Page<'_> {
         if self.call_briefly::<Option<String>>(&self.tab, "firstMatch", &args).await != Some(None) {
             return error;
         }
+        let (challenges, source) = (self.challenges().await, target.source());
+        let (mut first, mut ways) = (None, Vec::new());
         for frame in self.seen_frames(self.tab.clone(), 0).await.into_iter().skip(1) {
-            if let Some(Some(found)) = self.call_briefly::<Option<String>>(&frame, "firstMatch", &args).await {
-                let (way, source) = (self.way_into(&frame).await, target.source());
-                let message = format!(
-                    "{source} matches nothing in the page itself, but {found} in a frame. Use that ref, or {way}{source}"
-                );
-                return ToolError::new(ErrorKind::InOtherFrame, message);
+            // Nothing leads a caller into a challenge.
+            let owners = self.owners_of(&frame);
+            if !challenges.iter().any(|challenge| owners.iter().any(|(_, owner)| challenge.is(*owner)))
+                && let Some(Some(found)) = self.call_briefly::<Option<String>>(&frame, "firstMatch", &args).await
+            {
+                first.get_or_insert(found);
+                ways.push(self.way_into(&frame).await);
             }
+        }
+        if let Some((found, way)) = first.zip(ways.first()) {
+            let message = format!(
+                "{source} matches nothing in the page itself, but {found} in a frame. Use that ref, or {way}{source}"
+            );
+            let frames: Vec<_> = ways.iter().map(|way| way.trim_end_matches(" >> ")).collect();
+            return ToolError::new(ErrorKind::InOtherFrame, message).with_detail("frames", frames);
         }
         match self
             .call_briefly::<String>(&self.tab, "nearestControl", &args)
@@ -164,7 +175,7 @@ impl Page<'_> {
             Some(nearest) => error.message += &format!(" The nearest is {nearest}."),
             None => error.message += &format!(" Look at what {} shows.", self.with_tab(|tab| tab.shown_url())),
         }
-        error
+        blame(&challenges, error)
     }
 
     /// The start of a selector that leads from the main frame into `frame`.
@@ -214,6 +225,11 @@ impl Patience {
             return Ok(());
         }
         let error = ToolError::from(Stop::Refused(refusal));
-        Err(if is_missing { page.explain_miss(target, error).await } else { error }.into())
+        let is_disabled = error.details.as_ref().is_some_and(|details| details["disabled"] == true);
+        Err(Stop::Failed(match error.kind {
+            ErrorKind::NotFound => page.explain_miss(target, error).await,
+            kind if kind == ErrorKind::Covered || is_disabled => blame(&page.challenges().await, error),
+            _ => error,
+        }))
     }
 }

@@ -51,6 +51,7 @@ pub struct Refusal {
     pub retry: bool,
     /// Where moving the pointer might help.
     pub hover: Option<Point>,
+    pub details: Option<Box<Value>>,
 }
 
 /// The target goes on in the frame with this ref, after so many of its parts.
@@ -87,7 +88,8 @@ impl From<Stop> for ToolError {
             Stop::Failed(error) => error,
             Stop::Dialog(dialog) => Self::new(ErrorKind::Covered, dialog),
             Stop::Refused(refusal) => {
-                Self::new(serde_json::from_value(refusal.kind.into()).unwrap_or(ErrorKind::Timeout), refusal.message)
+                let kind = serde_json::from_value(refusal.kind.into()).unwrap_or(ErrorKind::Timeout);
+                Self { details: refusal.details, ..Self::new(kind, refusal.message) }
             }
             Stop::Closed => Self::new(ErrorKind::Stale, "The tab has closed. List the others with browser_tabs."),
             Stop::Navigated | Stop::Descent(_) => {

@@ -17,6 +17,7 @@ pub enum ErrorKind {
     Captcha,
     NeedsPicker,
     NoFileChooser,
+    NeedsHuman,
     Stale,
     Invalid,
     Denied,
@@ -49,7 +50,7 @@ pub struct ToolError {
     pub message: String,
     #[serde(default)]
     pub acted: Acted,
-    /// The facts of a failed check, as reports show them.
+    /// Facts for code to read: those of a failed check, or what was in an action's way.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub details: Option<Box<Value>>,
 }
@@ -88,6 +89,14 @@ impl ToolError {
 
     pub fn check_failed(message: impl Into<String>, details: Value) -> Self {
         Self { details: Some(Box::new(details)), ..Self::new(ErrorKind::CheckFailed, message) }
+    }
+
+    /// Adds one fact to `details`, and keeps the others.
+    pub fn with_detail(mut self, key: &str, value: impl Into<Value>) -> Self {
+        if let Value::Object(details) = &mut **self.details.get_or_insert_with(|| Box::new(serde_json::json!({}))) {
+            details.insert(key.to_owned(), value.into());
+        }
+        self
     }
 
     /// Raises `acted`, and never lowers it.

@@ -21,7 +21,7 @@ async fn things_are_dragged_and_dropped(browser: Browser) {
     }
     let refusal = visit.tool("drag", json!({ "startTarget": "#card", "endTarget": "#wall" })).await.fails("invalid");
     assert_has(&refusal, "takes no drop");
-    visit.tool("drop", json!({ "target": "#wall", "paths": ["a.txt"] })).await.fails("invalid");
+    visit.tool("drop", json!({ "target": "#wall", "paths": ["a.txt"] })).await.fails("no_file_chooser");
     assert_eq!(visit.tool("tabs", json!({ "action": "list" })).await.ok().lines().count(), 1);
 }
 

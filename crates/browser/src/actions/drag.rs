@@ -7,7 +7,7 @@ use crate::{
     page::{Page, Point, Stop},
 };
 use serde_json::{Value, json};
-use tool::{Answer, Result};
+use tool::{Answer, ErrorKind, Result, ToolError};
 
 /// Libraries wait for the pointer to have gone some way before they begin a drag.
 const FIRST_MOVE: f64 = 12.0;
@@ -52,7 +52,15 @@ impl Page<'_> {
         // The browser opens a file whose drop the page does not cancel.
         crate::interception::confine(&self.context.chromium);
         let (aimed, point) = self.aim_at(target).await?;
-        self.drop_at(point, data, &aimed.frame).await?;
+        let acted = self.cx.call.acted;
+        if !self.drop_at(point, data, &aimed.frame).await? && data["files"].get(0).is_some() {
+            self.settle(&aimed.frame, &mark, false).await?;
+            // The drag was cancelled, so the page never had the files.
+            self.cx.call.acted = acted;
+            let advice = "Give the drop zone as the target, or use browser_file_upload.";
+            let message = format!("{} takes no drop. {advice}", aimed.value.title);
+            return Err(ToolError::new(ErrorKind::NoFileChooser, message));
+        }
         self.conclude(format!("Dropped on {}.", aimed.value.title), &aimed.frame, &mark).await
     }
 
@@ -70,20 +78,22 @@ impl Page<'_> {
             }
         }
         match self.context.update(|state| state.dragged.take()) {
-            Some(data) => self.drop_at(to, &data, frame).await?,
+            Some(data) => drop(self.drop_at(to, &data, frame).await?),
             None => self.input(vec![held("mouseReleased", to)]).await?,
         }
         drop(self.send("Input.setInterceptDrags", json!({ "enabled": false })));
         Ok(())
     }
 
-    async fn drop_at(&mut self, at: Point, data: &Value, frame: &str) -> Result<(), Stop> {
+    /// False if the page did not want the drop, which is then cancelled.
+    async fn drop_at(&mut self, at: Point, data: &Value, frame: &str) -> Result<bool, Stop> {
         self.call::<Value>(frame, "expectDrop", &json!({})).await?;
         let event = |kind| ("Input.dispatchDragEvent", json!({ "type": kind, "x": at.x, "y": at.y, "data": data }));
         for kind in ["dragEnter", "dragOver"] {
             self.input(vec![event(kind)]).await?;
         }
         let is_wanted = self.call(frame, "acceptsDrop", &json!({})).await?;
-        self.input(vec![event(if is_wanted { "drop" } else { "dragCancel" })]).await
+        self.input(vec![event(if is_wanted { "drop" } else { "dragCancel" })]).await?;
+        Ok(is_wanted)
     }
 }

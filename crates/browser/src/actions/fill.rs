@@ -22,6 +22,7 @@ pub enum Filling<'a> {
         slowly: bool,
     },
     Options(&'a [String]),
+    Files(&'a [String]),
     /// Text, options, files, or `true` and `false`, as the field needs.
     Value(&'a [String]),
 }
@@ -46,6 +47,7 @@ impl Page<'_> {
         let (kind, values) = match filling {
             Filling::Text { text, .. } => ("text", vec![(*text).to_owned()]),
             Filling::Options(values) => ("options", values.to_vec()),
+            Filling::Files(paths) => ("files", paths.to_vec()),
             Filling::Value(values) => ("any", values.to_vec()),
         };
         let args = self.aiming(json!({ "as": kind, "values": values, "action": mark.action }));

@@ -141,6 +141,7 @@ impl Page<'_> {
             message: format!("{title} {why}. Take a snapshot."),
             retry,
             hover: None,
+            details: None,
         }))
     }
 

@@ -7,7 +7,7 @@ use serde_json::json;
 use tool::{Acted, Effect, ErrorKind, Poll, Result, ToolError, Toolbox, declare};
 
 pub fn register(toolbox: &mut Toolbox) {
-    toolbox.add::<Type>().add::<FillForm>().add::<SelectOption>().add::<PressKey>().add::<FileUpload>();
+    toolbox.add::<Type>().add::<FillForm>().add::<SelectOption>().add::<PressKey>().add::<FileUpload>().add::<SetFiles>();
 }
 
 /// Replace a field's text. The value is read back. {{secret.NAME}} types a configured secret.
@@ -67,14 +67,17 @@ declare!(FillForm, "browser_fill_form", Effect::Acts, listed: true, |self, cx| {
     let (mark, mut titles, mut notes) = (page.mark(), Vec::<String>::new(), Vec::new());
     for (index, field) in self.fields.iter().enumerate() {
         let is_last = index + 1 == self.fields.len();
+        let earlier = std::mem::take(&mut page.cx.call.acted);
         let filled = page.fill(&field.target, &Filling::Value(std::slice::from_ref(&field.value)), &mark, is_last).await;
+        let is_untouched = page.cx.call.acted == Acted::No;
+        page.cx.call.acted = page.cx.call.acted.max(earlier);
         let filled = filled.and_then(|(found, mut settled)| settled.differs.take().map_or(Ok((found, settled)), |why| Err(ToolError::invalid(why))));
         let (found, mut settled) = filled.map_err(|mut error| {
             if self.fields.len() > 1 {
                 let before = if titles.is_empty() { "no field".to_owned() } else { titles.join(", ") };
                 error.message += &format!("\nThat was {}. Filled before it: {before}.", field.name.as_deref().unwrap_or(field.target.source()));
             }
-            error
+            if is_untouched { error.with_detail("field", index) } else { error }
         })?;
         notes.extend(settled.note.take().map(|note| format!("\n{}: {note}", found.value)));
         titles.push(found.value);
@@ -140,4 +143,20 @@ declare!(FileUpload, "browser_file_upload", Effect::Acts, listed: true, |self, c
     page.cx.call.acted = Acted::Yes;
     page.in_frame(&chooser.frame, "DOM.setFileInputFiles", json!({ "files": files, "backendNodeId": node })).await?;
     page.conclude(format!("Chose {}.", self.paths.unwrap_or_default().join(", ")), &chooser.frame, &mark).await
+});
+
+/// Give files to a file input, hidden or not, without a file chooser.
+#[derive(Deserialize, JsonSchema)]
+struct SetFiles {
+    target: Target,
+    /// Files in the project
+    #[schemars(length(min = 1))]
+    paths: Vec<String>,
+}
+
+declare!(SetFiles, "browser_set_files", Effect::Acts, listed: false, |self, cx| {
+    let mut page = Page::current(cx).await?;
+    let mark = page.mark();
+    let (input, settled) = page.fill(&self.target, &Filling::Files(&self.paths), &mark, true).await?;
+    page.report(format!("Gave {} to {}.", self.paths.join(", "), input.value), settled, &mark).await
 });

@@ -11,6 +11,7 @@ mod mouse;
 mod reading;
 mod routes;
 mod tabs;
+mod widgets;
 
 use crate::checks;
 use tool::{Answer, Context, Result, Toolbox};
@@ -26,6 +27,7 @@ pub fn register(toolbox: &mut Toolbox) {
     routes::register(toolbox);
     emulate::register(toolbox);
     audit::register(toolbox);
+    widgets::register(toolbox);
     toolbox.add::<compare::CompareScreenshot>().add::<checks::VerifyApi>().add::<checks::VerifyUi>();
 }
 
