@@ -83,9 +83,20 @@ pub enum Command {
     /// Work with reports
     #[command(subcommand)]
     Report(Report),
+    /// Work with the project's own tools
+    #[command(subcommand)]
+    Tool(Tool),
     /// How Bridge starts its children
     #[command(hide = true)]
     Role { id: Address },
+}
+
+#[derive(Subcommand)]
+pub enum Tool {
+    /// List the created and the exported tools, with their records
+    List,
+    /// Move a created tool to barrhawk-tools/, where missions use it
+    Export { name: String },
 }
 
 #[derive(Args, Default)]

@@ -56,6 +56,7 @@ async fn dispatch(Cli { everywhere, command }: Cli) -> Result<u8> {
         Some(Command::Demo(demo)) => commands::demo::command(flags, demo).await,
         Some(Command::Status { json }) => commands::status::command(&flags, json),
         Some(Command::Report(cli::Report::Merge { folders, out })) => commands::merge::command(&flags, &folders, out),
+        Some(Command::Tool(tool)) => commands::tool::command(&flags, tool),
         Some(Command::Role { id }) => {
             let ran = match id.role() {
                 Role::Doctor => component::run_child::<doctor::Doctor>().await,

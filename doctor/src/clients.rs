@@ -20,6 +20,8 @@ use tool::Context;
 
 /// Doctor's own tools bound their waits themselves.
 const OWN_TOOL_LIMIT: Duration = Duration::from_secs(60);
+/// What is left of 16 KB beside an answer that is at its limit.
+const NOTE_BYTES: usize = 400;
 
 /// What Doctor keeps for a client. Its tools find it in their context's session.
 #[derive(Default)]
@@ -78,20 +80,12 @@ impl Doctor {
 
     /// Calls any tool of the catalog for a client: one of Doctor's here, or an Igor's as a plan of one step.
     pub(crate) async fn call_in(self: &Arc<Self>, cx: &mut Context, name: String, args: Object) -> Result<Output> {
-        let catalog = self.catalog().await?;
+        self.igors_tools().await?;
         if self.toolbox.spec(&name).is_some() {
             cx.begin(Origin::Call, false, Some(OWN_TOOL_LIMIT));
             return self.toolbox.call(&name, args, cx).await.result;
         }
-        if !catalog.iter().any(|spec| spec.name == name) {
-            let nearest =
-                input::nearest(&name, catalog.iter().chain(self.toolbox.specs()).map(|spec| spec.name.as_str()));
-            let advice = nearest.map_or(String::new(), |nearest| format!(" Did you mean {nearest}?"));
-            return Err(ToolError::invalid(format!(
-                "There is no tool {:?}.{advice} Find others with tools_search.",
-                tool::clip(&name, 80)
-            )));
-        }
+        let note = self.require_tool(&name).await?;
         let (plan, cancel) = {
             let client = client(cx);
             let mut client = client.lock();
@@ -107,9 +101,12 @@ impl Doctor {
         let mut result = None;
         tracked
             .update(|record| result = record.steps.pop().and_then(|step| step.outcome).map(|outcome| outcome.result));
-        result.unwrap_or_else(|| {
+        let mut result = result.unwrap_or_else(|| {
             Err(outcome.error.unwrap_or_else(|| ToolError::new(ErrorKind::Cancelled, "The call was cancelled.")))
-        })
+        });
+        let text = result.as_mut().map_or_else(|error| &mut error.message, |output| &mut output.text);
+        text.extend(note.map(|note| format!("\n{}", tool::clip(&note, NOTE_BYTES))));
+        result
     }
 
     pub(crate) async fn close_client(self: Arc<Self>, session: SessionId) {
@@ -121,7 +118,7 @@ impl Doctor {
                 .filter(|plan| plan.read(|record| record.status == PlanStatus::Paused))
                 .for_each(|plan| plan.cancel.cancel());
         }
-        drop(self.catalog().await);
+        drop(self.igors_tools().await);
         self.release(&session)
             .into_iter()
             .for_each(|igor: Address| self.bus.send(igor, &CloseSession { session: session.clone() }));

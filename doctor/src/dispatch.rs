@@ -9,9 +9,9 @@ use std::{pin::pin, sync::Arc};
 use tokio::time::{Instant, sleep};
 
 impl Doctor {
-    /// The tools that plans can call. Waiting for it also waits until the pool is as the Igors say it is.
-    pub(crate) async fn catalog(self: &Arc<Self>) -> Result<&[ToolSpec]> {
-        self.catalog.get_or_try_init(|| self.take_stock()).await.map(Vec::as_slice)
+    /// Waiting for these also waits until the pool is as the Igors say it is.
+    pub(crate) async fn igors_tools(self: &Arc<Self>) -> Result<&[ToolSpec]> {
+        self.igors_tools.get_or_try_init(|| self.take_stock()).await.map(Vec::as_slice)
     }
 
     async fn take_stock(self: &Arc<Self>) -> Result<Vec<ToolSpec>> {
@@ -89,6 +89,7 @@ impl Doctor {
             let Some(placed) = tracked.cancel.run_until_cancelled(self.place(&plan)).await else {
                 return Ok(cancelled());
             };
+            plan.shelf = self.shelf.lock().as_ref().map_or(0, |shelf| shelf.version);
             let igor;
             (igor, plan.resumes) = placed?;
             tracked.update(|record| record.igor = Some(igor));
@@ -107,6 +108,7 @@ impl Doctor {
         if plan.origin != Origin::Call {
             self.release(&plan.session);
         }
+        self.learn_from(tracked, plan.origin).await;
         tracked.finish(outcome.status, outcome.error.clone());
         outcome
     }

@@ -19,6 +19,7 @@ pub fn routes(doctor: &Arc<Doctor>, port: Port) -> Port {
         .route("GET /plans", get(list).with_state(doctor.clone()))
         .route("GET /plans/{id}", get(show).with_state(doctor.clone()))
         .route("DELETE /plans/{id}", delete(cancel).with_state(doctor.clone()))
+        .route("GET /frank", get(frank).with_state(doctor.clone()))
         .route("GET /igors", get(igors).with_state(doctor.clone()))
 }
 
@@ -59,9 +60,13 @@ async fn cancel(State(doctor): State<Arc<Doctor>>, uri: Uri) -> Reply {
 }
 
 async fn igors(State(doctor): State<Arc<Doctor>>) -> Reply {
-    doctor.catalog().await?;
+    doctor.igors_tools().await?;
     let components = doctor.bus.request(Address::Bridge, &ListComponents {}).await?.0;
     let pool = doctor.pool.lock();
     let view = |igor: protocol::message::Component| json!({ "id": igor.id, "pid": igor.pid, "state": igor.state, "restarts": igor.restarts, "sessions": pool.sessions_on(igor.id) });
     Ok(Json(components.into_iter().filter(|component| component.role == Role::Igor).map(view).collect()))
+}
+
+async fn frank(State(doctor): State<Arc<Doctor>>) -> Json<Value> {
+    Json(doctor.frank_view().await)
 }

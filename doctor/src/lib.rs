@@ -3,8 +3,10 @@
 //! It is the only writer of missions, lock files and reports, and never touches a browser or the app's database.
 
 mod bag;
+mod catalog;
 mod clients;
 mod dispatch;
+mod failures;
 mod http;
 mod plans;
 mod pool;
@@ -23,10 +25,10 @@ use parking_lot::Mutex;
 use plans::Plans;
 use pool::Pool;
 use protocol::{
-    Envelope, Message, Result, ToolError, ToolSpec,
+    Envelope, Message, Result, Shelf, ToolError, ToolSpec,
     message::{
-        CallTool, CancelCall, CloseSession, ExecutePlan, Exited, ListTools, PlanAccepted, PlanPaused, StepCompleted,
-        StepFailed, StepStarted, Tools,
+        CallTool, CancelCall, CloseSession, ExecutePlan, Exited, FetchShelf, ListBuiltIns, ListTools, PlanAccepted,
+        PlanPaused, StepCompleted, StepFailed, StepStarted, Tools,
     },
 };
 use std::sync::Arc;
@@ -39,8 +41,10 @@ pub struct Doctor {
     /// Doctor's own tools, which find it in `process`.
     toolbox: Toolbox,
     process: Arc<Slots>,
-    /// The tools that plans can call. Known once an Igor has said what it can do and what it holds.
-    catalog: OnceCell<Vec<ToolSpec>>,
+    /// Known once an Igor has said what it can do and what it holds.
+    igors_tools: OnceCell<Vec<ToolSpec>>,
+    shelf: Mutex<Option<Arc<Shelf>>>,
+    frank: Mutex<failures::Metrics>,
     pool: Mutex<Pool>,
     /// Rung when a session ends, or an Igor does.
     room: Notify,
@@ -50,13 +54,6 @@ pub struct Doctor {
     runs: runs::Shared,
 }
 
-impl Doctor {
-    /// Every tool that a client can call.
-    async fn all_tools(self: &Arc<Self>) -> Result<Vec<ToolSpec>> {
-        Ok(self.catalog().await?.iter().chain(self.toolbox.specs()).cloned().collect())
-    }
-}
-
 impl Component for Doctor {
     fn start(bus: Bus, settings: Arc<Settings>) -> Arc<Self> {
         let doctor = Arc::new(Self {
@@ -64,7 +61,9 @@ impl Component for Doctor {
             turns: Semaphore::new(settings.doctor.pool.max_plans),
             toolbox: toolbox(),
             process: Arc::default(),
-            catalog: OnceCell::new(),
+            igors_tools: OnceCell::new(),
+            shelf: Mutex::default(),
+            frank: Mutex::default(),
             room: Notify::new(),
             plans: Plans::default(),
             clients: Clients::default(),
@@ -74,7 +73,7 @@ impl Component for Doctor {
         });
         doctor.process.insert(doctor.clone());
         let starting = doctor.clone();
-        tokio::spawn(async move { drop(starting.catalog().await) });
+        tokio::spawn(async move { drop(starting.igors_tools().await) });
         tokio::spawn(prune::now_and_then(doctor.settings.root.clone()));
         doctor
     }
@@ -87,6 +86,13 @@ impl Component for Doctor {
             CloseSession::TYPE => drop(tokio::spawn(doctor.close_client(message.read::<CloseSession>()?.session))),
             ListTools::TYPE => {
                 self.bus.answer(message, |_: ListTools| async move { doctor.all_tools().await.map(Tools) })
+            }
+            ListBuiltIns::TYPE => {
+                self.bus.answer(message, |_: ListBuiltIns| async move { doctor.built_ins().await.map(Tools) })
+            }
+            Shelf::TYPE => *self.shelf.lock() = Some(Arc::new(message.read()?)),
+            FetchShelf::TYPE => {
+                self.bus.answer(message, |_: FetchShelf| async move { Ok(Shelf::clone(&*doctor.shelf().await)) })
             }
             ExecutePlan::TYPE => self.bus.answer(message, |ExecutePlan(body)| async move {
                 Ok(doctor.submit_body(body).await?.finished().await.view())

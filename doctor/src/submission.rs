@@ -76,10 +76,10 @@ impl Doctor {
                 )));
             }
         };
-        let catalog = self.catalog().await?;
+        let catalog = self.catalog(Origin::Plan).await?;
         let steps =
             written.0.into_iter().enumerate().map(|(index, step)| {
-                checked_step(step, catalog).map_err(|problem| problem.under(index).under("steps"))
+                checked_step(step, &catalog).map_err(|problem| problem.under(index).under("steps"))
             });
         let opening = written.1.map(|url| Ok(Step::new("browser_navigate", json!({ "url": url }))));
         let steps = opening

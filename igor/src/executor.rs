@@ -2,11 +2,12 @@
 
 use crate::{
     Igor, healing,
+    scripts::Kit,
     session::{Session, SharedSession},
 };
 use protocol::{
-    Address, Effect, ErrorKind, Object, Origin, Output, Phase, Plan, PlanOutcome, PlanStatus, Repair, Result, Step,
-    StepOutcome, ToolError,
+    Acted, Address, Effect, ErrorKind, Incident, Object, Origin, Output, Phase, Plan, PlanOutcome, PlanStatus, Repair,
+    Result, Step, StepOutcome, ToolError,
     message::{StepCompleted, StepEnded, StepFailed, StepStarted},
 };
 use serde_json::Value;
@@ -26,11 +27,21 @@ pub struct Done {
     pub learned: Option<Value>,
     pub repairs: Vec<Repair>,
     pub recovered_by: Option<String>,
+    /// The ref of the element that a mission's step chose.
+    pub aimed_at: Option<String>,
+    pub incident: Option<Box<Incident>>,
+}
+
+impl Done {
+    /// Its error, if another try at the page could go better and would repeat nothing.
+    pub fn recoverable(&self) -> Option<&ToolError> {
+        self.result.as_ref().err().filter(|error| error.acted == Acted::No && error.kind.remedy().is_some())
+    }
 }
 
 impl From<tool::Ended> for Done {
     fn from(tool::Ended { result, data }: tool::Ended) -> Self {
-        Self { result, data, learned: None, repairs: Vec::new(), recovered_by: None }
+        Self { result, data, learned: None, repairs: Vec::new(), recovered_by: None, aimed_at: None, incident: None }
     }
 }
 
@@ -43,6 +54,7 @@ impl From<ToolError> for Done {
 pub struct Execution<'a> {
     pub igor: &'a Igor,
     pub plan: &'a Plan,
+    pub kit: &'a Kit,
     session: SharedSession,
     cancel: CancellationToken,
     started: Instant,
@@ -53,10 +65,17 @@ pub struct Execution<'a> {
 }
 
 impl<'a> Execution<'a> {
-    pub fn new(igor: &'a Igor, plan: &'a Plan, session: SharedSession, cancel: CancellationToken) -> Self {
+    pub fn new(
+        igor: &'a Igor,
+        plan: &'a Plan,
+        kit: &'a Kit,
+        session: SharedSession,
+        cancel: CancellationToken,
+    ) -> Self {
         Self {
             igor,
             plan,
+            kit,
             session,
             cancel,
             started: Instant::now(),
@@ -146,12 +165,18 @@ impl<'a> Execution<'a> {
         let started = Instant::now();
         let had_page = browser::is_open(&session.lock().await.cx);
         let attempts = async {
-            let first = self.attempt(index, step, &mut *session.lock().await).await;
-            self.with_lightning(step, first, &session).await
+            let mut done = {
+                let session = &mut *session.lock().await;
+                let first = self.attempt(index, step, session).await;
+                self.with_tools(step, first, session).await
+            };
+            // A step that needed a model or a person still calls for a tool.
+            let incident = done.incident.take();
+            Done { incident, ..self.with_lightning(step, done, &session).await }
         };
         let done = cancel.run_until_cancelled(attempts).await;
         let cx = &session.lock().await.cx;
-        let Done { mut result, data, learned, repairs, recovered_by } = done.unwrap_or_else(|| {
+        let Done { mut result, data, learned, repairs, recovered_by, incident, .. } = done.unwrap_or_else(|| {
             ToolError::new(ErrorKind::Cancelled, "The step was cancelled.").acted(cx.call.acted).into()
         });
         if plan.more_follow && !had_page && browser::is_open(cx) {
@@ -173,7 +198,7 @@ impl<'a> Execution<'a> {
         let ended = StepEnded {
             plan: plan.id.clone(),
             index,
-            outcome: StepOutcome { args, start_ms, duration_ms, result, learned, repairs, recovered_by },
+            outcome: StepOutcome { args, start_ms, duration_ms, result, learned, repairs, recovered_by, incident },
         };
         if has_passed {
             bus.send(Address::Doctor, &StepCompleted(ended))
@@ -184,12 +209,12 @@ impl<'a> Execution<'a> {
     }
 
     async fn attempt(&mut self, index: usize, step: &Step, session: &mut Session) -> Done {
-        let (origin, is_check) = (self.plan.origin, self.is_check(step));
+        let is_check = self.is_check(step);
         if step.phase == Phase::Action && !is_check && !step.continues {
             self.take_baselines(index, &mut session.cx).await;
         }
         let cx = &mut session.cx;
-        cx.begin(origin, is_check, step.timeout_ms.map(Duration::from_millis));
+        self.begin(step, cx);
         if is_check && self.has_failed && step.timeout_ms.is_none() {
             cx.call.patience = cx.call.patience.min(AFTER_A_FAILED_CHECK);
         }
@@ -198,14 +223,29 @@ impl<'a> Execution<'a> {
             Some(Err(error)) => return error.into(),
             baseline => cx.call.baseline = baseline.and_then(Result::ok).flatten(),
         }
+        self.call(step, session).await
+    }
+
+    pub fn begin(&self, step: &Step, cx: &mut Context) {
+        cx.begin(self.plan.origin, self.is_check(step), step.timeout_ms.map(Duration::from_millis));
+    }
+
+    /// Runs a step that is no check once more.
+    pub async fn perform(&self, step: &Step, session: &mut Session) -> Done {
+        self.begin(step, &mut session.cx);
+        self.call(step, session).await
+    }
+
+    async fn call(&self, step: &Step, session: &mut Session) -> Done {
+        let (cx, toolbox) = (&mut session.cx, &self.kit.toolbox);
         let args = match self.values(cx).fill(&step.args) {
             Ok(args) => args,
             Err(error) => return error.into(),
         };
         match &step.aim {
             Some(aim) => healing::run_aimed(self, step, aim, args, cx).await,
-            None if origin == Origin::Call => session.call_and_record(&self.igor.toolbox, step, args).await.into(),
-            None => self.igor.toolbox.call(&step.tool, args, cx).await.into(),
+            None if self.plan.origin == Origin::Call => session.call_and_record(self.kit, step, args).await.into(),
+            None => toolbox.call(&step.tool, args, cx).await.into(),
         }
     }
 

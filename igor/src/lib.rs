@@ -6,6 +6,9 @@ mod executor;
 mod healing;
 mod lightning;
 mod recording;
+mod recovery;
+mod restraint;
+mod scripts;
 mod session;
 
 use axum::{
@@ -22,18 +25,21 @@ use parking_lot::Mutex;
 use protocol::{
     Address, Envelope, Message, Origin, Plan, PlanId, Result, SessionId, ToolError,
     message::{
-        CancelPlan, CloseSession, DescribeIgor, ExecutePlan, IgorState, PlanAccepted, RecallSession, ResumePlan,
+        CancelPlan, CloseSession, DescribeIgor, ExecutePlan, FetchShelf, IgorState, PlanAccepted, RecallSession,
+        ResumePlan,
     },
 };
+use scripts::Kit;
 use session::{Session, SharedSession};
 use std::{collections::HashMap, sync::Arc};
 use tokio_util::sync::CancellationToken;
 use tool::{Context, Slots, Toolbox};
 
-/// Every tool that a plan can call.
+/// Every built-in tool that a plan can call.
 pub fn toolbox() -> Toolbox {
     let mut toolbox = Toolbox::default();
     browser::register(&mut toolbox);
+    toolbox.add::<healing::Relocate>();
     database::register(&mut toolbox);
     toolbox
 }
@@ -42,6 +48,7 @@ pub struct Igor {
     bus: Bus,
     settings: Arc<Settings>,
     toolbox: Toolbox,
+    kit: Mutex<Arc<Kit>>,
     process: Arc<Slots>,
     model: Option<llm::Model>,
     lightning: Mutex<lightning::Tally>,
@@ -64,17 +71,27 @@ impl Igor {
         self.sessions.lock().entry(plan.session.clone()).or_insert_with(open).0.clone()
     }
 
+    async fn kit_for(&self, plan: &Plan) -> Result<Arc<Kit>> {
+        if self.kit.lock().shelf.version != plan.shelf {
+            let shelf = self.bus.request(Address::Doctor, &FetchShelf {}).await?;
+            *self.kit.lock() = Arc::new(Kit::new(&self.toolbox, shelf, &self.bus));
+        }
+        Ok(self.kit.lock().clone())
+    }
+
     fn accept(self: &Arc<Self>, plan: Plan) -> impl Future<Output = Result<protocol::PlanOutcome>> + use<> {
         let (igor, session, cancel) = (self.clone(), self.session_for(&plan), CancellationToken::new());
         self.running.lock().insert(plan.id.clone(), cancel.clone());
         self.bus.send(Address::Doctor, &PlanAccepted { plan: plan.id.clone() });
         async move {
-            let outcome = Execution::new(&igor, &plan, session, cancel).run().await;
+            let run =
+                async { Ok(Execution::new(&igor, &plan, &*igor.kit_for(&plan).await?, session, cancel).run().await) };
+            let outcome = run.await;
             igor.running.lock().remove(&plan.id);
             if plan.origin != Origin::Call {
                 igor.sessions.lock().remove(&plan.session);
             }
-            Ok(outcome)
+            outcome
         }
     }
 
@@ -93,12 +110,14 @@ impl Component for Igor {
         }
         let ((sessions, running, lightning), model) =
             (Default::default(), settings.model.as_ref().map(llm::Model::new));
+        let toolbox = toolbox();
         Arc::new(Self {
+            kit: Mutex::new(Arc::new(Kit::new(&toolbox, protocol::Shelf::default(), &bus))),
             bus,
             settings,
             model,
             lightning,
-            toolbox: toolbox(),
+            toolbox,
             process: Arc::default(),
             sessions,
             running,

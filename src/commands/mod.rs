@@ -7,6 +7,7 @@ pub mod merge;
 pub mod run;
 pub mod serve;
 pub mod status;
+pub mod tool;
 pub mod validate;
 
 use protocol::{Result, ToolError};

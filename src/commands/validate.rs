@@ -2,13 +2,15 @@ use super::say;
 use config::{Flags, Settings};
 use console::style;
 use mission::{Mission, Setting};
-use protocol::{Result, ToolError};
+use protocol::{Result, Script, Standing, ToolError};
 use std::path::PathBuf;
 
 /// Variables and secrets are left to the run, which has them.
 pub fn command(flags: Flags, paths: &[PathBuf]) -> Result<u8> {
     let settings = Settings::load(flags)?;
-    let catalog: Vec<_> = igor::toolbox().specs().cloned().collect();
+    let scripts = super::tool::workshop(settings.root.clone()).shelf().scripts;
+    let exported = scripts.iter().filter(|script| script.standing == Standing::Exported).map(Script::spec);
+    let catalog: Vec<_> = igor::toolbox().specs().cloned().chain(exported).collect();
     let setting = Setting { settings: &settings, catalog: &catalog };
     let read: Vec<_> = mission::discover(paths)?.iter().map(|listed| Mission::read(&listed.path, setting)).collect();
     let check = |mission: &Mission| {

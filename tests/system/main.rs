@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::print_stdout)]
 
 mod browser;
+mod created;
 mod missions;
 mod processes;
 mod real_apps;

@@ -125,9 +125,7 @@ impl BrowserContext {
 
     /// Opens a blank tab and makes it the current one.
     pub async fn open_tab(&self) -> Result<String> {
-        // The empty script leaves the tab on its first document, where about:blank would load a second one.
-        let url = if self.chromium.settings.flags.headed || self.id.is_none() { "about:blank" } else { "javascript:;" };
-        let created = self.chromium.ask("Target.createTarget", self.scoped(json!({ "url": url }))).await?;
+        let created = self.chromium.ask("Target.createTarget", self.scoped(json!({ "url": "about:blank" }))).await?;
         let id = text(&created, "targetId");
         let session = self
             .until(|state| match state.is_browser_gone {

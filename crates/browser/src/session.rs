@@ -46,6 +46,12 @@ pub fn is_open(cx: &Context) -> bool {
     existing(cx).is_some()
 }
 
+/// The origin of the current tab.
+pub fn site(cx: &Context) -> Option<String> {
+    let url = url::Url::parse(&existing(cx)?.read(|state| Some(state.tab(&state.current)?.url.clone()))?).ok()?;
+    Some(if url.origin().is_tuple() { url.origin().ascii_serialization() } else { format!("{}:", url.scheme()) })
+}
+
 /// Says that the process which held this session died.
 pub fn mark_lost(cx: &Context) {
     /// Far above any ref that the client can still have from the lost page.

@@ -64,3 +64,8 @@ pub(crate) fn trail(cx: &Context) -> Arc<Mutex<Trail>> {
 pub fn take_trail(cx: &Context) -> Trail {
     std::mem::take(&mut trail(cx).lock())
 }
+
+/// Takes the targets out of the trail, and leaves what came of acting on them.
+pub fn forget_traces(cx: &Context) {
+    trail(cx).lock().traces.clear();
+}

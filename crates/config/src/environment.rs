@@ -8,7 +8,9 @@ pub const SECRET_PREFIX: &str = "BARRHAWK_SECRET_";
 const REAL_ONLY: [&str; 2] = ["BARRHAWK_ALLOW", "CHROME_PATH"];
 
 fn is_ours(name: &str) -> bool {
-    name.starts_with("BARRHAWK_") || name.starts_with("NUTANIX_") || ["DATABASE_URL", "CHROME_PATH"].contains(&name)
+    const OTHERS: [&str; 4] =
+        ["DATABASE_URL", "CHROME_PATH", "FRANK_TOOL_CREATION_ENABLED", "FAILURE_THRESHOLD_FOR_TOOL"];
+    name.starts_with("BARRHAWK_") || name.starts_with("NUTANIX_") || OTHERS.contains(&name)
 }
 
 pub struct Environment {
@@ -51,6 +53,14 @@ impl Environment {
             value.ok_or_else(|| ToolError::invalid(format!("{} is {text:?}. Set it to {wanted}.", self.place(name))))
         };
         self.get(name).map(parse).transpose()
+    }
+
+    /// A variable that is on or off, in any of the ways that people write that.
+    pub fn switch(&self, name: &str) -> Result<Option<bool>> {
+        const OFF_AND_ON: [&str; 8] = ["false", "0", "no", "off", "true", "1", "yes", "on"];
+        let place = |text: &String| OFF_AND_ON.iter().position(|word| word.eq_ignore_ascii_case(text));
+        let text = self.parsed(name, "true or false", |text| place(text).is_some())?;
+        Ok(text.as_ref().and_then(place).map(|place| place >= OFF_AND_ON.len() / 2))
     }
 
     pub fn secrets(&self) -> impl Iterator<Item = (String, String)> {

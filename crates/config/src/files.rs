@@ -45,11 +45,32 @@ impl Default for RestartConfig {
     }
 }
 
-/// How Doctor spreads work.
+/// How Doctor spreads work, and when it has tools made.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct DoctorConfig {
     pub pool: PoolConfig,
+    pub frank: FrankConfig,
+}
+
+/// When repeated failures lead to a tool.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FrankConfig {
+    /// Whether tools are made. Failures are counted, and tools that exist are applied, either way.
+    pub enabled: bool,
+    /// How many failed plans or calls of one pattern lead to a tool.
+    #[schemars(range(min = 1))]
+    pub failure_threshold: u32,
+    /// How long Frankenstein may take, a model's time included, before the pattern is reset.
+    #[schemars(range(min = 1, max = 3_600_000))]
+    pub timeout_ms: u64,
+}
+
+impl Default for FrankConfig {
+    fn default() -> Self {
+        Self { enabled: true, failure_threshold: 2, timeout_ms: 60_000 }
+    }
 }
 
 /// The Igor pool.

@@ -12,7 +12,7 @@ mod secrets;
 mod settings;
 
 pub use disk::{Spool, Spooled, stream_atomically, unwritable, write_atomically};
-pub use files::{BridgeConfig, DoctorConfig, PoolConfig, RestartConfig, ToolConfig, WebServer};
+pub use files::{BridgeConfig, DoctorConfig, FrankConfig, PoolConfig, RestartConfig, ToolConfig, WebServer};
 pub use grant::Grant;
 pub use model::{ModelApi, ModelSettings, ModelVariables};
 pub use root::Root;

@@ -81,6 +81,12 @@ impl Settings {
         let mut bridge: BridgeConfig = read_file(&folder, "bridge.config.json", |_| Ok(()))?;
         let port = environment.parsed("BARRHAWK_PORT", "a port from 0 to 65532", |port: &u16| *port <= 65532)?;
         bridge.port = port.unwrap_or(bridge.port);
+        let mut doctor: DoctorConfig = read_file(&folder, "doctor.config.json", |_| Ok(()))?;
+        let frank = &mut doctor.frank;
+        frank.enabled = environment.switch("FRANK_TOOL_CREATION_ENABLED")?.unwrap_or(frank.enabled);
+        let threshold =
+            environment.parsed("FAILURE_THRESHOLD_FOR_TOOL", "a whole number from 1", |least| *least > 0)?;
+        frank.failure_threshold = threshold.unwrap_or(frank.failure_threshold);
         let mut tools: ToolConfig = read_file(&folder, "barrhawk.config.json", check_urls)?;
         if let Some(url) = &flags.base_url {
             web_url(url).map_err(|why| ToolError::invalid(format!("--base-url: {why}")))?;
@@ -102,7 +108,7 @@ impl Settings {
         let model = ModelSettings::load(&environment, root.path(), &mut secrets)?;
 
         Ok(Self {
-            doctor: read_file(&folder, "doctor.config.json", |_| Ok(()))?,
+            doctor,
             database_url_place: environment.place("DATABASE_URL"),
             chrome_path: environment.get("CHROME_PATH").map(PathBuf::from),
             ci: std::env::var("CI").is_ok_and(|value| !["", "0", "false"].contains(&value.as_str())),

@@ -262,11 +262,18 @@ impl Compiler<'_> {
     fn tool(&mut self, tool: &str, action: &Action) -> Result<(), Problem> {
         let catalog = self.setting.catalog;
         let unknown = || {
-            Problem::new(format!(
-                "there is no tool {tool:?}. {}",
-                suggestion(tool, catalog.iter().map(|spec| spec.name.as_str()))
-            ))
-            .under("tool")
+            let is_in = |folder: &str| self.setting.settings.root.existing_file(format!("{folder}/{tool}.js")).is_ok();
+            let why = if is_in(protocol::EXPORTED_TOOLS) {
+                format!("the file of {tool} is broken. See: barrhawk tool list")
+            } else if is_in(protocol::CREATED_TOOLS) {
+                format!("a mission uses only exported tools. Call tool_export, or run: barrhawk tool export {tool}")
+            } else {
+                format!(
+                    "there is no tool {tool:?}. {}",
+                    suggestion(tool, catalog.iter().map(|spec| spec.name.as_str()))
+                )
+            };
+            Problem::new(why).under("tool")
         };
         let spec = catalog.iter().find(|spec| spec.name == tool).ok_or_else(unknown)?;
         let written = action.args.clone().unwrap_or_default();

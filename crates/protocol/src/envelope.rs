@@ -35,10 +35,10 @@ impl Envelope {
         Self { id, from, to, kind: M::TYPE.to_owned(), wants_reply: false, reply_to: None, payload }
     }
 
-    /// The payload as `M`. An `error` message gives the error that it carries.
+    /// The payload as `M`. An `error` or `tool.error` message gives the error that it carries.
     pub fn read<M: Message>(&self) -> Result<M> {
         let broken = |error| ToolError::invalid(format!("{} sent a broken {} message: {error}", self.from, self.kind));
-        if self.kind == ToolError::TYPE {
+        if [ToolError::TYPE, crate::message::NoCreation::TYPE].contains(&self.kind.as_str()) {
             return Err(serde_json::from_str(self.payload.get()).map_err(broken)?);
         }
         serde_json::from_str(self.payload.get()).map_err(broken)

@@ -9,6 +9,7 @@ pub mod line;
 pub mod message;
 mod outcome;
 mod plan;
+mod script;
 mod spec;
 
 pub use envelope::{Envelope, Message, Request};
@@ -16,6 +17,9 @@ pub use error::{Acted, BAD_ENVIRONMENT, BAD_INPUT, ErrorKind, Result, ToolError}
 pub use ids::{Address, PlanId, Role, SessionId};
 pub use outcome::{Evidence, Image, Output, PlanOutcome, PlanStatus, Repair, Repaired, StepOutcome};
 pub use plan::{Aim, Origin, Phase, Plan, Step};
+pub use script::{
+    CREATED_TOOLS, EXPORTED_TOOLS, Failure, HELPERS_TOOLS, Incident, MODEL_WRITTEN, Recovers, Script, Shelf, Standing,
+};
 pub use spec::{Effect, Leg, ToolSpec};
 
 /// A JSON object, in the order in which its keys were written.

@@ -1,6 +1,9 @@
 //! Every message on the bus, with its `type`.
 
-use crate::{Address, Object, Output, Plan, PlanId, PlanOutcome, Role, SessionId, StepOutcome, ToolError, ToolSpec};
+use crate::{
+    Address, Incident, Object, Output, Plan, PlanId, PlanOutcome, Role, SessionId, Shelf, StepOutcome, ToolError,
+    ToolSpec,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -42,6 +45,16 @@ messages! {
     "session.close" => CloseSession;
     "session.recall" => RecallSession, reply Recording;
     "session.recalled" => Recording;
+
+    "tool.builtins" => ListBuiltIns, reply Tools;
+    "tool.create" => CreateTool, reply Creation;
+    "tool.created" => Creation;
+    "tool.error" => NoCreation;
+    "tool.edit" => EditTool, reply Value;
+    "tool.used" => ToolUsed;
+    "shelf.scan" => ScanShelf, reply Value;
+    "shelf.fetch" => FetchShelf, reply Shelf;
+    "shelf.changed" => Shelf;
 
     "plan.execute" => ExecutePlan, reply Value;
     "plan.submit" => Plan, reply PlanOutcome;
@@ -121,6 +134,57 @@ pub struct ListTools {}
 
 #[derive(Serialize, Deserialize)]
 pub struct Tools(pub Vec<ToolSpec>);
+
+/// Asks Doctor for the tools that are no scripts, whose names no script may take.
+#[derive(Serialize, Deserialize)]
+pub struct ListBuiltIns {}
+
+/// Asks Frankenstein for a tool. The reply is `tool.created`, or `tool.error` with why there is none.
+#[derive(Serialize, Deserialize)]
+pub struct CreateTool {
+    pub incident: Incident,
+    pub occurrences: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Creation {
+    pub name: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct NoCreation(pub ToolError);
+
+/// A caller's change to a tool. The reply is its entry in `GET /tools`.
+#[derive(Serialize, Deserialize)]
+pub struct EditTool {
+    pub name: String,
+    pub edit: Edit,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Edit {
+    /// With its source.
+    Create(String),
+    Update(String),
+    Delete,
+    Export,
+}
+
+/// An Igor tells Frankenstein how a script did.
+#[derive(Serialize, Deserialize)]
+pub struct ToolUsed {
+    pub name: String,
+    pub succeeded: bool,
+}
+
+/// Has Frankenstein read the folders now. It sends Doctor the [`Shelf`], then replies with the body of `GET /tools`.
+#[derive(Serialize, Deserialize)]
+pub struct ScanShelf {}
+
+#[derive(Serialize, Deserialize)]
+pub struct FetchShelf {}
 
 /// A direct call by an MCP client.
 #[derive(Serialize, Deserialize)]

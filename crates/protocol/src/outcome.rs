@@ -1,4 +1,4 @@
-use crate::{Object, Result, ToolError};
+use crate::{Incident, Object, Result, ToolError};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -36,6 +36,9 @@ pub struct StepOutcome {
     /// What got a failed step through.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recovered_by: Option<String>,
+    /// The failure that no tool recovered, if one might have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub incident: Option<Box<Incident>>,
 }
 
 /// A heal: what a step used in place of what its mission says.
@@ -99,6 +102,15 @@ pub struct PlanOutcome {
 impl StepOutcome {
     /// Of a step that took no time and learned nothing.
     pub fn of(args: Object, result: Result<Output>) -> Self {
-        Self { args, start_ms: 0.0, duration_ms: 0.0, result, learned: None, repairs: Vec::new(), recovered_by: None }
+        Self {
+            args,
+            start_ms: 0.0,
+            duration_ms: 0.0,
+            result,
+            learned: None,
+            repairs: Vec::new(),
+            recovered_by: None,
+            incident: None,
+        }
     }
 }

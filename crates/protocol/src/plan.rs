@@ -94,6 +94,8 @@ pub struct Plan {
     pub keep_storage: bool,
     /// Whether another plan follows soon, so that a browser context is worth preparing.
     pub more_follow: bool,
+    /// The version of the scripts that it runs with. An Igor that has another asks Doctor for them.
+    pub shelf: u64,
     /// Where to record a video.
     pub video: Option<PathBuf>,
 }

@@ -24,6 +24,9 @@ pub fn account(report: &MissionReport, with_legs: bool) -> Vec<String> {
             ),
         );
     }
+    for step in report.steps.iter().filter(|step| !step.recovered_by.is_empty()) {
+        add('↻', format!("Step {} needed {}.", step.step, step.recovered_by.join(", ")));
+    }
     let legs = report.triple_check.legs();
     let is_a_legs = |message: &str| {
         legs.iter().any(|(_, leg)| leg.success == Some(false) && wording::message(&leg.details) == message)

@@ -84,6 +84,9 @@ pub struct StepReport {
     pub duration_ms: f64,
     pub error: Option<ToolError>,
     pub calls: Vec<CallReport>,
+    /// The exported tools that got its calls through.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub recovered_by: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

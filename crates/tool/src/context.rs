@@ -43,6 +43,8 @@ pub struct Call {
     pub acted: Acted,
     /// Whether anyone reads what an action changed. Missions don't.
     pub wants_changes: bool,
+    /// The scripts that this call is made from, the outermost first.
+    pub callers: Vec<String>,
 }
 
 /// What a tool can reach. One lives as long as its session.
@@ -65,6 +67,7 @@ impl Context {
             baseline: None,
             acted: Acted::No,
             wants_changes: true,
+            callers: Vec::new(),
         };
         Self { secrets: settings.secrets.clone(), session: Slots::default(), settings, process, call }
     }
@@ -84,6 +87,7 @@ impl Context {
             baseline: None,
             acted: Acted::No,
             wants_changes: origin != Origin::Mission,
+            callers: Vec::new(),
         };
     }
 

@@ -16,7 +16,7 @@ pub use context::{Call, Context, Slots};
 pub use limit::{ANSWER_BYTES, clip};
 pub use poll::Poll;
 pub use protocol::{Acted, Effect, ErrorKind, Leg, Object, Origin, Result, ToolError};
-pub use toolbox::{Ended, Toolbox};
+pub use toolbox::{Ended, Runner, Toolbox};
 
 use config::Grant;
 use schemars::JsonSchema;

@@ -3,7 +3,7 @@ use config::Grant;
 use futures_util::{FutureExt, future::BoxFuture};
 use protocol::{ErrorKind, Object, Output, Result, ToolError, ToolSpec};
 use serde_json::Value;
-use std::panic::AssertUnwindSafe;
+use std::{panic::AssertUnwindSafe, sync::Arc};
 use tokio::time::{Instant, timeout_at};
 
 /// The most of a result that travels as data. `save_as` keeps all of it.
@@ -11,10 +11,22 @@ const DATA_BYTES: usize = 64_000;
 
 type Entry<T> = for<'a> fn(Object, &'a mut Context) -> BoxFuture<'a, Result<T>>;
 
+/// What does a tool's work, once its arguments have been checked.
+pub trait Runner: Send + Sync + 'static {
+    /// `toolbox` is the one that it is called through, for calls of its own.
+    fn run<'a>(&'a self, toolbox: &'a Toolbox, args: Object, cx: &'a mut Context) -> BoxFuture<'a, Result<Answer>>;
+}
+
+impl Runner for Entry<Answer> {
+    fn run<'a>(&'a self, _: &'a Toolbox, args: Object, cx: &'a mut Context) -> BoxFuture<'a, Result<Answer>> {
+        self(args, cx)
+    }
+}
+
 struct Declared {
     spec: ToolSpec,
     grant: Option<Grant>,
-    run: Entry<Answer>,
+    runner: Box<dyn Runner>,
     observe: Entry<()>,
 }
 
@@ -26,9 +38,19 @@ pub struct Ended {
     pub data: Option<Value>,
 }
 
+impl Ended {
+    /// Masks a tool's result, and holds it to the limit.
+    pub fn of(result: Result<Answer>, cx: &Context) -> Self {
+        match result {
+            Ok(answer) => Self { data: answer.data.clone(), result: finish(answer, cx) },
+            Err(error) => Self { data: None, result: Err(finish_error(error, cx)) },
+        }
+    }
+}
+
 /// The tools of one process, and the one way to call them.
-#[derive(Default)]
-pub struct Toolbox(Vec<Declared>);
+#[derive(Clone, Default)]
+pub struct Toolbox(Vec<Arc<Declared>>);
 
 fn parse<T: Tool>(args: Object) -> Result<T> {
     serde_json::from_value(args.into()).map_err(|error| ToolError::invalid(format!("{}: {error}.", T::NAME)))
@@ -41,7 +63,8 @@ impl Toolbox {
         schema.entry("properties").or_insert_with(|| Object::new().into());
         arguments::allow_descriptions(&mut schema);
         let description = description.unwrap_or_default();
-        self.0.push(Declared {
+        let run: Entry<Answer> = |args, cx| Box::pin(async move { parse::<T>(args)?.run(cx).await });
+        self.0.push(Arc::new(Declared {
             spec: ToolSpec {
                 name: T::NAME.to_owned(),
                 description,
@@ -51,10 +74,16 @@ impl Toolbox {
                 listed: T::LISTED,
             },
             grant: T::GRANT,
-            run: |args, cx| Box::pin(async move { parse::<T>(args)?.run(cx).await }),
+            runner: Box::new(run),
             observe: |args, cx| Box::pin(async move { parse::<T>(args)?.observe(cx).await }),
-        });
+        }));
         self
+    }
+
+    /// Adds a tool that only becomes known at run time.
+    pub fn load(&mut self, spec: ToolSpec, runner: impl Runner) {
+        let observe: Entry<()> = |_, _| Box::pin(async { Ok(()) });
+        self.0.push(Arc::new(Declared { spec, grant: None, runner: Box::new(runner), observe }));
     }
 
     pub fn specs(&self) -> impl Iterator<Item = &ToolSpec> {
@@ -67,15 +96,14 @@ impl Toolbox {
 
     /// Calls a tool, once [`Context::begin`] has set the call up.
     pub async fn call(&self, name: &str, args: Object, cx: &mut Context) -> Ended {
-        match self.enter(name, args, cx, |tool| tool.run).await {
-            Ok(answer) => Ended { data: answer.data.clone(), result: finish(answer, cx) },
-            Err(error) => Ended { data: None, result: Err(finish_error(error, cx)) },
-        }
+        let result = self.enter(name, args, cx, |all, tool, args, cx| tool.runner.run(all, args, cx)).await;
+        Ended::of(result, cx)
     }
 
     /// Lets a check note what is there before an action. See [`Tool::observe`].
     pub async fn observe(&self, name: &str, args: Object, cx: &mut Context) -> Result<()> {
-        self.enter(name, args, cx, |tool| tool.observe).await.map_err(|error| finish_error(error, cx))
+        let observed = self.enter(name, args, cx, |_, tool, args, cx| (tool.observe)(args, cx)).await;
+        observed.map_err(|error| finish_error(error, cx))
     }
 
     async fn enter<T>(
@@ -83,7 +111,7 @@ impl Toolbox {
         name: &str,
         args: Object,
         cx: &mut Context,
-        entry: fn(&Declared) -> Entry<T>,
+        entry: for<'a> fn(&'a Self, &'a Declared, Object, &'a mut Context) -> BoxFuture<'a, Result<T>>,
     ) -> Result<T> {
         let tool = self.0.iter().find(|tool| tool.spec.name == name);
         let tool = tool.ok_or_else(|| ToolError::invalid(format!("There is no tool {name:?} here.")))?;
@@ -94,7 +122,7 @@ impl Toolbox {
         let args = args.map_err(|problem| ToolError::invalid(format!("{name}: {problem}")))?;
         let deadline = cx.call.deadline;
         let seconds = deadline.saturating_duration_since(Instant::now()).as_secs_f64();
-        match timeout_at(deadline, AssertUnwindSafe(entry(tool)(args, cx)).catch_unwind()).await {
+        match timeout_at(deadline, AssertUnwindSafe(entry(self, tool, args, cx)).catch_unwind()).await {
             Ok(Ok(result)) => result,
             Ok(Err(_)) => {
                 Err(ToolError::crashed(format!("{name} hit a bug in BarrHawk. The log on stderr says where.")))

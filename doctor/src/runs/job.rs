@@ -1,6 +1,6 @@
 //! One mission with one set of variables: its login, its attempts, and its report.
 
-use super::{MissionFinished, MissionStarted, Run, history, verdict};
+use super::{MissionFinished, MissionStarted, Run, verdict};
 use crate::plans::{Tracked, new_plan};
 use mission::{Lessons, Mission, Shelved};
 use protocol::{Address, ErrorKind, Object, Origin, Plan, Result, ToolError};
@@ -123,7 +123,7 @@ impl Run<'_> {
     }
 
     async fn attempts(&self, job: &Job, storage: Option<Value>, is_login: bool) -> Attempt {
-        let mission = match self.doctor.setting().await.and_then(|setting| job.mission.open(setting)) {
+        let mission = match job.mission.open(self.setting()) {
             Ok(mission) => mission,
             Err(error) => return Attempt::not_begun(job, error),
         };
@@ -174,9 +174,8 @@ impl Run<'_> {
         let started = std::time::SystemTime::now();
         let mut outcome = self.doctor.execute(plan, &tracked).await;
         let storage = outcome.storage.take();
-        let (mut report, lessons, failed_step) = tracked.read(|record| {
-            verdict::of(job, mission, record, outcome, self.doctor.catalog.get().map_or(&[][..], Vec::as_slice))
-        });
+        let (mut report, lessons, failed_step) =
+            tracked.read(|record| verdict::of(job, mission, record, outcome, &suite.catalog));
         let millis = |time: Duration| u64::try_from(time.as_millis()).unwrap_or_default();
         report.started_at_ms = started.duration_since(std::time::UNIX_EPOCH).map_or(0, millis);
         report.duration_ms = started.elapsed().map_or(0, millis);
@@ -202,7 +201,14 @@ impl Run<'_> {
         });
         ledger.exit_status = ledger.exit_status.max(verdict::exit_status(&report));
         ledger.cause = ledger.cause.take().or(report.error.clone());
-        ledger.ended.push(history::Entry::of(job, &report));
+        let run = state::history::Run {
+            key: job.history_key(),
+            status: report.status.to_string(),
+            started_at_ms: report.started_at_ms.cast_signed(),
+            duration_ms: report.duration_ms.cast_signed(),
+            attempts: report.attempts,
+        };
+        ledger.ended.insert(job.name.clone(), run);
         report.evidence = None;
         match self.plan {
             Some(plan) => plan.update(|record| {

@@ -1,7 +1,6 @@
 //! Runs of missions: which run, side by side and in what order, and what is left behind.
 
 mod claims;
-mod history;
 mod job;
 mod lessons;
 mod messages;
@@ -17,7 +16,8 @@ use futures_util::future::join_all;
 use job::{Job, Login};
 use mission::Setting;
 use parking_lot::Mutex;
-use protocol::{Address, Result, ToolError};
+use protocol::{Address, Result, ToolError, ToolSpec};
+use state::history;
 use std::{
     collections::{BTreeMap, HashMap, VecDeque},
     path::PathBuf,
@@ -39,6 +39,7 @@ pub struct Shared {
 pub struct Suite {
     options: RunOptions,
     out: PathBuf,
+    catalog: Vec<ToolSpec>,
     jobs: Vec<Job>,
     logins: HashMap<PathBuf, Login>,
     secrets: BTreeMap<String, String>,
@@ -58,7 +59,8 @@ struct Run<'a> {
 
 #[derive(Default)]
 struct Ledger {
-    ended: Vec<history::Entry>,
+    /// By the name of its report.
+    ended: BTreeMap<String, history::Run>,
     lessons: lessons::Notebook,
     cause: Option<ToolError>,
     exit_status: u8,
@@ -66,11 +68,6 @@ struct Ledger {
 }
 
 impl Doctor {
-    /// What missions are read against.
-    pub(crate) async fn setting(self: &Arc<Self>) -> Result<Setting<'_>> {
-        Ok(Setting { settings: &self.settings, catalog: self.catalog().await? })
-    }
-
     pub(crate) async fn run_for_terminal(self: Arc<Self>, options: RunOptions) -> Result<RunSummary> {
         let suite = self.prepare_suite(options, Source::Named, BTreeMap::new(), Ok(())).await?;
         suite.run(&self, &self.runs.interrupted, None).await
@@ -107,10 +104,10 @@ impl Suite {
             server.stop().await;
         }
 
-        let Ledger { mut ended, lessons, cause, exit_status, mut notes } = run.ledger.into_inner();
-        notes.extend(lessons.write_back(&self.out, doctor.setting().await?));
-        ended.sort_by(|a, b| a.name.cmp(&b.name));
-        let (out, names): (_, Vec<_>) = (self.out.clone(), ended.iter().map(|entry| entry.name.clone()).collect());
+        let setting = run.setting();
+        let Ledger { ended, lessons, cause, exit_status, mut notes } = run.ledger.into_inner();
+        notes.extend(lessons.write_back(&self.out, setting));
+        let (out, (names, ended)): (_, (Vec<_>, Vec<_>)) = (self.out.clone(), ended.into_iter().unzip());
         let remembering = spawn_blocking(move || {
             crate::prune::prune(&root);
             history::remember(&root, &ended)
@@ -121,7 +118,10 @@ impl Suite {
     }
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
+    fn setting(&self) -> Setting<'a> {
+        Setting { settings: &self.doctor.settings, catalog: &self.suite.catalog }
+    }
     async fn work(&self) {
         while !self.cancel.is_cancelled() {
             let Some(job) = self.queue.lock().pop_front() else { break };

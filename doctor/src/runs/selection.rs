@@ -6,7 +6,7 @@ use super::{
 };
 use crate::Doctor;
 use config::Secrets;
-use mission::{Mission, Shelved};
+use mission::{Mission, Setting, Shelved};
 use protocol::{Object, Result, ToolError};
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
@@ -84,7 +84,8 @@ impl Doctor {
         secrets: BTreeMap<String, String>,
         may_start_server: Result<()>,
     ) -> Result<Suite> {
-        let (root, setting) = (&self.settings.root, self.setting().await?);
+        let catalog = self.catalog(protocol::Origin::Mission).await?.into_owned();
+        let (root, setting) = (&self.settings.root, Setting { settings: &self.settings, catalog: &catalog });
         let mut known = self.settings.secrets.clone();
         secrets.iter().for_each(|(name, value)| known.insert(name, value.clone()));
         let survey = |mission| Surveyed::of(mission, &options.vars, &known);
@@ -143,6 +144,6 @@ impl Doctor {
             cdp::find_executable(&self.settings)?;
         }
         let out = options.out.clone().map_or_else(|| root.state_folder("reports"), Ok)?;
-        Ok(Suite { options, out, jobs, logins, secrets, may_start_server })
+        Ok(Suite { options, out, catalog, jobs, logins, secrets, may_start_server })
     }
 }

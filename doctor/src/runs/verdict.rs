@@ -102,6 +102,7 @@ fn step_reports(mission: &Mission, record: &Record) -> Vec<StepReport> {
         report.duration_ms = ((report.duration_ms + duration_ms) * 10.0).round() / 10.0;
         report.error = report.error.take().or(result.and_then(|result| result.clone().err()));
         report.success = if report.error.is_some() { Some(false) } else { result.map(|_| true) };
+        report.recovered_by.extend(outcome.and_then(|outcome| outcome.recovered_by.clone()));
         if outcome.is_some_and(|outcome| !outcome.repairs.is_empty()) {
             report.path = ExecutionPath::Healed;
         }

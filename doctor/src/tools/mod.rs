@@ -2,6 +2,7 @@
 
 mod plans;
 mod save;
+mod scripts;
 
 use crate::{Doctor, bag};
 use protocol::{Effect, Object, Result, ToolError};
@@ -17,6 +18,7 @@ pub fn toolbox() -> Toolbox {
     let mut toolbox = Toolbox::default();
     toolbox.add::<save::MissionSave>().add::<plans::MissionRun>().add::<crate::submission::Submission>();
     toolbox.add::<plans::Status>().add::<plans::Resume>().add::<Search>().add::<Call>();
+    scripts::register(&mut toolbox);
     toolbox
 }
 

@@ -1,6 +1,6 @@
 use super::doctor;
 use crate::clients::client;
-use mission::{Mission, SUFFIX};
+use mission::{Mission, SUFFIX, Setting};
 use protocol::{
     Effect, Result, ToolError,
     message::{RecallSession, Recording},
@@ -57,7 +57,8 @@ declare!(MissionSave, "mission_save", Effect::Acts, listed: true, |self, cx| {
     if let Some(intent) = self.intent {
         mission.shift_insert(0, "intent".to_owned(), cx.secrets.masked(intent).into());
     }
-    let setting = doctor.setting().await?;
+    let catalog = doctor.catalog(protocol::Origin::Mission).await?;
+    let setting = Setting { settings: &doctor.settings, catalog: &catalog };
     let unfit = |error: ToolError| ToolError::invalid(format!("Nothing was saved. {}\n{}", error.message, notes.join("\n")));
     Mission::inline(mission.clone(), setting).and_then(|mission| mission.require_checks()).map_err(unfit)?;
 

@@ -4,6 +4,9 @@
 mod memory;
 mod model;
 mod placeholders;
+mod relocate;
+
+pub use relocate::Relocate;
 
 use crate::executor::{Done, Execution};
 use browser::{Candidate, Inspected, Inspection, Target};
@@ -38,11 +41,13 @@ struct Search<'a> {
     placeholders: Placeholders,
     fills: bool,
     heals: bool,
+    /// Whether, of several matches, the only one that a person can see is taken.
+    sifts_hidden: bool,
     model: Option<&'a llm::Model>,
 }
 
 /// The object in `args` that has the target.
-fn holder(args: &mut Object) -> Option<&mut Object> {
+pub fn holder(args: &mut Object) -> Option<&mut Object> {
     if args.contains_key("fields") { args.get_mut("fields")?.get_mut(0)?.as_object_mut() } else { Some(args) }
 }
 
@@ -68,6 +73,7 @@ pub async fn run_aimed(execution: &Execution<'_>, step: &Step, aim: &Aim, args: 
         memory: aim.known.clone().and_then(|known| serde_json::from_value(known).ok()),
         fills: !["browser_click", "browser_hover", "browser_drop"].contains(&step.tool.as_str()),
         heals: execution.plan.heals,
+        sifts_hidden: false,
         model: execution.igor.model.as_ref().filter(|_| execution.plan.heals),
         target,
         written,
@@ -86,23 +92,21 @@ pub async fn run_aimed(execution: &Execution<'_>, step: &Step, aim: &Aim, args: 
             Err(error) => return error.into(),
         };
         let option = search.option(step, &mut args, &choice, Instant::now() >= until);
-        holder(&mut args).map(|holder| holder.insert("target".to_owned(), format!("e{}", candidate.r#ref).into()));
+        let element = format!("e{}", candidate.r#ref);
+        holder(&mut args).map(|holder| holder.insert("target".to_owned(), element.as_str().into()));
         // An option that is missing may be on its way or may be relabelled, and each look here can tell which.
         let awaits_option = option.is_missing && Instant::now() < until;
         cx.call.patience = if option.is_missing { Duration::from_millis(50) } else { patience };
-        let mut done = Done::from(toolbox.call(&step.tool, args, cx).await);
-        match &done.result {
-            Err(error)
-                if error.acted == Acted::No
-                    && (awaits_option || (error.kind == ErrorKind::Stale && Instant::now() < until)) =>
-            {
-                continue;
-            }
-            Err(_) => {}
-            Ok(_) => done.learned = search.learn(&choice, option.value),
+        let done = Done::from(toolbox.call(&step.tool, args, cx).await);
+        if let Err(error) = &done.result
+            && error.acted == Acted::No
+            && (awaits_option || (error.kind == ErrorKind::Stale && Instant::now() < until))
+        {
+            continue;
         }
         repairs.extend(option.repair);
-        return Done { repairs, ..done };
+        // A tool may yet get a failed step through. Nothing is kept of a mission that does not pass.
+        return Done { repairs, learned: search.learn(&choice, option.value), aimed_at: Some(element), ..done };
     }
 }
 
@@ -172,6 +176,16 @@ impl Search<'_> {
             }
             if !std::mem::replace(&mut with_page, true) {
                 continue;
+            }
+            let is_seen = |index: &usize| page[*index].width > 0.0 && page[*index].height > 0.0;
+            if let [index] = (0..sight.matches).filter(is_seen).collect::<Vec<_>>()[..]
+                && self.sifts_hidden
+                && sight.matches > 1
+                && is_last
+                && heal::vetoes(self.wanted(), &page[index]).is_none()
+            {
+                let heal = Some((1.0, "The other matches are hidden.".to_owned(), LOCAL));
+                return Ok(Choice { sight, index, is_same: false, heal });
             }
             // Of several matches, one is meant. Otherwise it may be any element.
             let pool = if sight.matches > 1 { &page[..sight.matches] } else { &page };

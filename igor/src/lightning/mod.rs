@@ -86,14 +86,7 @@ impl Drop for Active<'_> {
 
 /// Whether another try at the page could go better.
 fn may_strike(done: &Done) -> Option<ToolError> {
-    use ErrorKind::{Ambiguous, Covered, InOtherFrame, NeedsPicker, NoFileChooser, NotASelect, NotFound, Timeout};
-    let is_the_pages = |kind| {
-        matches!(
-            kind,
-            NotFound | Ambiguous | Timeout | Covered | NotASelect | InOtherFrame | NeedsPicker | NoFileChooser
-        )
-    };
-    done.result.as_ref().err().filter(|error| error.acted == Acted::No && is_the_pages(error.kind)).cloned()
+    done.recoverable().filter(|error| error.kind != ErrorKind::Captcha).cloned()
 }
 
 impl Execution<'_> {

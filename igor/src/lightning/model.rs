@@ -1,50 +1,20 @@
 //! A model's turn at a step: a fixed bag of tools, and a bounded number of calls.
 
 use super::Help;
-use crate::Igor;
+use crate::{Igor, restraint};
 use llm::{Conversation, Model, Tool, ToolCall, ToolResult, Turn};
-use protocol::{Origin, Result, ToolError};
+use protocol::{HELPERS_TOOLS, Origin, Result};
 use serde_json::json;
 use std::time::Duration;
 use tokio::time::Instant;
 use tool::Context;
 
-const BAG: [&str; 10] = [
-    "browser_snapshot",
-    "browser_find",
-    "browser_click",
-    "browser_type",
-    "browser_fill_form",
-    "browser_select_option",
-    "browser_press_key",
-    "browser_hover",
-    "browser_scroll",
-    "browser_wait_for",
-];
 const MAX_CALLS: usize = 8;
 const WITHIN: Duration = Duration::from_secs(60);
-/// What a model may press only if the step itself names it.
-const GRAVE_WORDS: [&str; 9] =
-    ["delete", "remove", "destroy", "discard", "log out", "logout", "sign out", "pay", "buy"];
 
 async fn call(igor: &Igor, call: &ToolCall, question: &str, help: &mut Help, cx: &mut Context) -> Result<String> {
-    if !BAG.contains(&call.name.as_str()) {
-        return Err(ToolError::denied(format!("There is no tool {} here.", call.name)));
-    }
     cx.begin(Origin::Call, false, None);
-    let target = ["target", "selector"]
-        .iter()
-        .find_map(|key| call.args.get(*key)?.as_str()?.parse().ok())
-        .filter(|_| call.name == "browser_click");
-    if let Some(target) = target {
-        let (name, step) = (
-            browser::trace(cx, &target).await.unwrap_or_default().name.to_lowercase(),
-            question.lines().next().unwrap_or_default().to_lowercase(),
-        );
-        if let Some(word) = GRAVE_WORDS.iter().find(|word| name.starts_with(**word) && !step.contains(**word)) {
-            return Err(ToolError::denied(format!("The step does not say to {word} anything.")));
-        }
-    }
+    restraint::vet(&call.name, &call.args, question.lines().next().unwrap_or_default(), cx).await?;
     help.call(&igor.toolbox, &call.name, call.args.clone(), cx).await.result.map(|output| output.text)
 }
 
@@ -57,7 +27,7 @@ pub async fn take_over(
     cx: &mut Context,
 ) -> Result<(), String> {
     let mut conversation = Conversation::new(include_str!("prompt.md"), question);
-    let bag = BAG.iter().filter_map(|name| igor.toolbox.spec(name));
+    let bag = HELPERS_TOOLS.iter().filter_map(|name| igor.toolbox.spec(name));
     let schema =
         json!({ "type": "object", "properties": { "succeeded": { "type": "boolean" } }, "required": ["succeeded"] });
     let finish = Tool { name: "finish".to_owned(), description: "Hand back to the test.".to_owned(), schema };

@@ -1,12 +1,12 @@
 //! The calls of a client that a mission may need, each with what it led to.
 
 use super::saves::may_write;
-use crate::session::Session;
+use crate::{scripts::Kit, session::Session};
 use browser::{Exchange, Trail};
 use database::{Changes, Watch};
 use protocol::{Effect, Object, Step};
 use serde_json::Value;
-use tool::{Context, Ended, Toolbox, check_arguments};
+use tool::{Context, Ended, check_arguments};
 
 const MAX_ENTRIES: usize = 1000;
 const MAX_WRITES: usize = 50;
@@ -24,6 +24,7 @@ pub struct Entry {
     pub changes: Changes,
     /// How many of them had been answered at the last look.
     writes_seen: usize,
+    is_script: bool,
 }
 
 #[derive(Default)]
@@ -41,7 +42,7 @@ impl Journal {
         if let Some(last) = self
             .entries
             .iter_mut()
-            .rfind(|entry| entry.tool.starts_with("browser_") && entry.tool != "browser_wait_for")
+            .rfind(|entry| entry.is_script || (entry.tool.starts_with("browser_") && entry.tool != "browser_wait_for"))
             && browser::is_open(cx)
         {
             last.writes = browser::writes_since(cx, last.trail.requests_before, MAX_WRITES);
@@ -58,7 +59,8 @@ impl Journal {
 }
 
 impl Session {
-    pub async fn call_and_record(&mut self, toolbox: &Toolbox, step: &Step, args: Object) -> Ended {
+    pub async fn call_and_record(&mut self, Kit { toolbox, shelf }: &Kit, step: &Step, args: Object) -> Ended {
+        let is_script = shelf.script(&step.tool).is_some();
         let (Self { cx, journal, help, .. }, tool) = (self, step.tool.as_str());
         if let Some(help) = help {
             return help.call(toolbox, tool, args, cx).await;
@@ -83,7 +85,7 @@ impl Session {
         let target = written
             .get("target")
             .and_then(Value::as_str)
-            .filter(|_| UNTRACED.contains(&tool))
+            .filter(|_| is_script || UNTRACED.contains(&tool))
             .and_then(|target| target.parse().ok());
         let trace = match &target {
             Some(target) => browser::trace(cx, target).await,
@@ -106,6 +108,7 @@ impl Session {
             writes: Vec::new(),
             changes: Changes::default(),
             writes_seen: 0,
+            is_script,
         };
         // The fields before the one that failed were filled, and stay so.
         let filled = entry.trail.traces.len().saturating_sub(usize::from(entry.trail.ends_in_failure));

@@ -4,7 +4,7 @@ mod files;
 mod healing;
 mod legs;
 mod lightning;
-mod model;
+pub mod model;
 mod recording;
 mod recording_writes;
 mod runs;

@@ -10,5 +10,5 @@ mod mcp;
 mod plans;
 mod pool;
 mod ports;
-mod rig;
+pub mod rig;
 mod settings;

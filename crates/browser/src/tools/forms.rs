@@ -7,7 +7,13 @@ use serde_json::json;
 use tool::{Acted, Effect, ErrorKind, Poll, Result, ToolError, Toolbox, declare};
 
 pub fn register(toolbox: &mut Toolbox) {
-    toolbox.add::<Type>().add::<FillForm>().add::<SelectOption>().add::<PressKey>().add::<FileUpload>().add::<SetFiles>();
+    toolbox
+        .add::<Type>()
+        .add::<FillForm>()
+        .add::<SelectOption>()
+        .add::<PressKey>()
+        .add::<FileUpload>()
+        .add::<SetFiles>();
 }
 
 /// Replace a field's text. The value is read back. {{secret.NAME}} types a configured secret.

@@ -1,0 +1,68 @@
+//! Which tools there are: the Igors', Doctor's own, and the scripts that Frankenstein has checked.
+
+use crate::Doctor;
+use protocol::{Address, Origin, Result, Script, Shelf, Standing, ToolError, ToolSpec, message::ScanShelf};
+use serde_json::Value;
+use std::{borrow::Cow, sync::Arc};
+
+impl Doctor {
+    /// The shelf as last heard of. Waits only if Frankenstein has said nothing yet.
+    pub(crate) async fn shelf(&self) -> Arc<Shelf> {
+        if self.shelf.lock().is_none() {
+            drop(self.scan_shelf().await);
+        }
+        self.shelf.lock().clone().unwrap_or_default()
+    }
+
+    /// Has the folders read now, and gives each tool's entry.
+    pub(crate) async fn scan_shelf(&self) -> Result<Value> {
+        self.bus.request(Address::Frankenstein, &ScanShelf {}).await
+    }
+
+    pub(crate) async fn built_ins(self: &Arc<Self>) -> Result<Vec<ToolSpec>> {
+        Ok(self.igors_tools().await?.iter().chain(self.toolbox.specs()).cloned().collect())
+    }
+
+    /// Every tool that a client can call.
+    pub(crate) async fn all_tools(self: &Arc<Self>) -> Result<Vec<ToolSpec>> {
+        let mut tools = self.built_ins().await?;
+        tools.extend(self.shelf().await.scripts.iter().map(Script::spec));
+        Ok(tools)
+    }
+
+    /// The tools that the steps of a plan of this origin can name. A mission depends on committed files alone.
+    pub(crate) async fn catalog(self: &Arc<Self>, origin: Origin) -> Result<Cow<'_, [ToolSpec]>> {
+        let (mut catalog, shelf) = (Cow::Borrowed(self.igors_tools().await?), self.shelf().await);
+        let usable =
+            shelf.scripts.iter().filter(|script| origin != Origin::Mission || script.standing == Standing::Exported);
+        usable.for_each(|script| catalog.to_mut().push(script.spec()));
+        Ok(catalog)
+    }
+
+    /// Fails unless an Igor can run the tool of this name. Gives what its caller should know of it.
+    pub(crate) async fn require_tool(self: &Arc<Self>, name: &str) -> Result<Option<String>> {
+        if self.igors_tools().await?.iter().any(|spec| spec.name == name) {
+            return Ok(None);
+        }
+        // Its file may have been saved a moment ago.
+        if self.shelf().await.script(name).is_none() {
+            drop(self.scan_shelf().await);
+        }
+        let shelf = self.shelf().await;
+        match (shelf.script(name), shelf.faults.get(name)) {
+            (Some(_), Some(fault)) => {
+                Ok(Some(format!("That was its last good version, since its file is broken. {fault}")))
+            }
+            (Some(script), None) => Ok((script.standing == Standing::Offered)
+                .then(|| format!("{name} has a good record. To keep it in the project, call tool_export."))),
+            (None, Some(fault)) => Err(ToolError::invalid(fault)),
+            (None, None) => {
+                let all = self.all_tools().await?;
+                let nearest = input::nearest(name, all.iter().map(|spec| spec.name.as_str()));
+                let advice = nearest.map_or(String::new(), |nearest| format!(" Did you mean {nearest}?"));
+                let name = tool::clip(name, 80);
+                Err(ToolError::invalid(format!("There is no tool {name:?}.{advice} Find others with tools_search.")))
+            }
+        }
+    }
+}
