@@ -68,6 +68,8 @@ pub enum Command {
         #[arg(long, value_name = "URL")]
         base_url: Option<String>,
     },
+    /// Crawl a site without changing anything, and write semantic_graph.json
+    Map(crate::commands::map::Map),
     /// Add BarrHawk to the project's .mcp.json, then do check
     Init,
     /// Try the browser, the database and the model

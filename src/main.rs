@@ -51,6 +51,7 @@ async fn dispatch(Cli { everywhere, command }: Cli) -> Result<u8> {
         Some(Command::Validate { paths, base_url }) => {
             commands::validate::command(config::Flags { base_url, ..flags }, &paths)
         }
+        Some(Command::Map(map)) => commands::map::command(flags, map).await,
         Some(Command::Init) => commands::init::command(flags).await,
         Some(Command::Check) => commands::check::command(flags).await,
         Some(Command::Demo(demo)) => commands::demo::command(flags, demo).await,

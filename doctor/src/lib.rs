@@ -16,6 +16,7 @@ mod submission;
 mod tools;
 
 pub use runs::{CancelRun, MissionFinished, MissionStarted, RunOptions, RunPlanned, RunSummary, StartRun};
+pub use runs::{Mapped, MappingPage, StartMap};
 pub use tools::toolbox;
 
 use clients::Clients;
@@ -98,6 +99,7 @@ impl Component for Doctor {
                 Ok(doctor.submit_body(body).await?.finished().await.view())
             }),
             StartRun::TYPE => self.bus.answer(message, |StartRun(options)| doctor.run_for_terminal(options)),
+            StartMap::TYPE => self.bus.answer(message, |order: StartMap| doctor.map_site(order)),
             CancelRun::TYPE => self.runs.interrupted.cancel(),
             PlanAccepted::TYPE => self.plans.accepted(&message.read()?),
             StepStarted::TYPE => self.plans.step_started(&message.read()?),

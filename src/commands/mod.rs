@@ -3,6 +3,7 @@
 pub mod check;
 pub mod demo;
 pub mod init;
+pub mod map;
 pub mod merge;
 pub mod run;
 pub mod serve;

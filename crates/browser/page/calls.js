@@ -1,18 +1,18 @@
 // Everything that the host can ask of a frame.
 
 import { acceptsDrop, aimFill, aimNowhere, aimPointer, expectDrop, finish, scroll } from './actions.js';
-import { nextFrame, nextTask } from './activity.js';
+import { isStartingUp, nextFrame, nextTask } from './activity.js';
 import { inspect } from './describe.js';
-import { Refusal, closest, elementAt, focusedElement, parentOf, plain, queryAll } from './dom.js';
-import { Descent, findAll, findOne, nearestControl } from './find.js';
+import { Refusal, closest, collapse, elementAt, focusedElement, isVisible, parentOf, plain, queryAll } from './dom.js';
+import { Descent, findAll, findOne, formOf, isField, isSubmitButton, nearestControl, radioGroupOf } from './find.js';
 import { arm, disarm } from './guard.js';
 import { lastingSelector, traceOf } from './lasting.js';
 import { markdownOf } from './markdown.js';
-import { isPassword, titleOf, valueOf } from './names.js';
+import { isPassword, nameOf, titleOf, valueOf } from './names.js';
 import { pointThroughFrame, throughFrame } from './pointer.js';
 import { requireVisible } from './ready.js';
 import { continueRefs, elementOfRef, firstFreeRef, mention, refOf } from './refs.js';
-import { isControl, roleOf } from './roles.js';
+import { CONTROLS, invitesPointer, isControl, isOffered, roleOf } from './roles.js';
 import { pageSnapshot, partSnapshot } from './snapshot.js';
 import { countText, isSeen, nearestText, readText } from './text.js';
 import { adoptShadowRoot, takeParsedRoots } from './watch.js';
@@ -197,6 +197,9 @@ const CALLS = {
   markdown: ({ target }) => markdownOf(target ? findOne(target) : (document.body ?? document.documentElement)),
 };
 
+/** For the scripts that the host sends on demand. */
+export const LENT = { CONTROLS, collapse, elementOfRef, formOf, invitesPointer, isField, isOffered, isPassword, isStartingUp, isSubmitButton, isVisible, lastingSelector, nameOf, queryAll, radioGroupOf, roleOf };
+
 /** The frame's side of the wire. */
 export const calls = {
   /**
@@ -216,6 +219,7 @@ export const calls = {
     }
   },
   element: elementOfRef,
+  lent: LENT,
   /**
    * The result of a caller's function, or the value of their expression, as JSON.
    * @param {unknown} given

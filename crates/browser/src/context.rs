@@ -209,6 +209,9 @@ impl BrowserContext {
         if !state.routes.is_empty() {
             post("Fetch.enable", json!({}));
         }
+        if state.read_only.is_some() {
+            crate::mapping::ReadOnly::commands().into_iter().for_each(|(method, params)| post(method, params));
+        }
         post("Runtime.runIfWaitingForDebugger", json!({}));
     }
 }

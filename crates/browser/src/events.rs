@@ -38,6 +38,7 @@ impl BrowserContext {
                     state.tabs.iter_mut().for_each(|tab| tab.frames.retain(|_, frame| frame.session != inner))
                 });
             }
+            "Fetch.requestPaused" if self.stop_write(session, &event.params()) => {}
             "Fetch.requestPaused" => self.route_request(session, &event.params()),
             "Page.screencastFrame" => {
                 let params = event.params();

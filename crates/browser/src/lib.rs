@@ -20,6 +20,7 @@ mod inspect;
 mod interception;
 mod keyboard;
 mod locate;
+mod mapping;
 mod navigation;
 mod network;
 mod page;

@@ -25,6 +25,8 @@ pub struct State {
     pub console: ConsoleLog,
     pub downloads: Vec<Download>,
     pub routes: Vec<Route>,
+    /// Set for a crawl.
+    pub read_only: Option<crate::mapping::ReadOnly>,
     /// Things that the next answer should mention.
     pub notices: Vec<String>,
     /// Emulation commands that every tab gets.

@@ -25,10 +25,13 @@ mod words;
 
 pub use element::Element;
 pub use fingerprint::Fingerprint;
+pub use generated::without_record_ids;
 pub use judge::{Judgement, judge};
+pub use lexicon::Actions;
 pub use option::{kindred_labels, relabelled_option};
 pub use relocate::{Verdict, Wanted, rank, relocate, vetoes};
 pub use veto::outside_the_named_row;
+pub use words::Words;
 
 /// What the `fit` example needs to refit the weights through the product's own scorer and gate.
 #[doc(hidden)]

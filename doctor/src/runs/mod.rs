@@ -3,11 +3,13 @@
 mod claims;
 mod job;
 mod lessons;
+mod mapping;
 mod messages;
 mod selection;
 mod server;
 mod verdict;
 
+pub use mapping::{Mapped, MappingPage, StartMap};
 pub use messages::{CancelRun, MissionFinished, MissionStarted, RunOptions, RunPlanned, RunSummary, StartRun};
 pub use selection::Source;
 

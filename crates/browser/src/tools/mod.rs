@@ -28,6 +28,7 @@ pub fn register(toolbox: &mut Toolbox) {
     emulate::register(toolbox);
     audit::register(toolbox);
     widgets::register(toolbox);
+    toolbox.add::<crate::mapping::MapPage>();
     toolbox.add::<compare::CompareScreenshot>().add::<checks::VerifyApi>().add::<checks::VerifyUi>();
 }
 
