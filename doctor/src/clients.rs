@@ -45,9 +45,15 @@ pub struct Clients {
     /// Each is locked for the length of a call, so a client's calls run in order.
     contexts: Mutex<HashMap<SessionId, Arc<tokio::sync::Mutex<Context>>>>,
     calls: Mutex<HashMap<u64, CancellationToken>>,
+    /// Each direct call that an Igor is working on holds a receiver.
+    served: tokio::sync::watch::Sender<()>,
 }
 
 impl Clients {
+    /// Waits until no Igor is working on a direct call.
+    pub async fn at_rest(&self) {
+        self.served.closed().await;
+    }
     pub fn cancel(&self, call: u64) {
         self.calls.lock().get(&call).into_iter().for_each(CancellationToken::cancel);
     }
@@ -97,6 +103,7 @@ impl Doctor {
             (Plan { session, secrets: client.secrets.clone(), ..plan }, client.call.1.clone())
         };
         let tracked = Tracked::new(&plan, &cx.secrets, cancel);
+        let _served = self.clients.served.subscribe();
         let outcome = self.execute(plan, &tracked).await;
         let mut result = None;
         tracked

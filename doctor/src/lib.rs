@@ -13,6 +13,7 @@ mod pool;
 mod prune;
 mod runs;
 mod submission;
+mod swarm;
 mod tools;
 
 pub use runs::{CancelRun, MissionFinished, MissionStarted, RunOptions, RunPlanned, RunSummary, StartRun};
@@ -52,6 +53,7 @@ pub struct Doctor {
     plans: Plans,
     clients: Clients,
     runs: runs::Shared,
+    swarms: swarm::Gate,
 }
 
 impl Component for Doctor {
@@ -68,6 +70,7 @@ impl Component for Doctor {
             plans: Plans::default(),
             clients: Clients::default(),
             runs: runs::Shared::default(),
+            swarms: swarm::Gate::default(),
             bus,
             settings,
         });

@@ -39,6 +39,7 @@ pub struct Record {
     pub parts: Vec<Arc<Tracked>>,
     pub missions: Vec<Value>,
     pub summary: Vec<String>,
+    pub swarm: Option<crate::swarm::Board>,
 }
 
 pub struct Tracked {
@@ -140,12 +141,12 @@ impl Tracked {
         let (steps, error) = (self.step_views(), self.failure());
         self.read(|record| {
             let missions = Some(&record.missions).filter(|missions| !missions.is_empty());
-            without_nulls(json!({ "planId": self.id, "status": record.status, "igor": record.igor, "steps": steps, "error": error, "missions": missions }))
+            without_nulls(json!({ "planId": self.id, "status": record.status, "igor": record.igor, "steps": steps, "error": error, "missions": missions, "swarm": record.swarm.as_ref().map(crate::swarm::Board::view) }))
         })
     }
 }
 
-fn without_nulls(mut view: Value) -> Value {
+pub fn without_nulls(mut view: Value) -> Value {
     view.as_object_mut().into_iter().for_each(|view| view.retain(|_, value| !value.is_null()));
     view
 }

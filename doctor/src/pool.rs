@@ -73,6 +73,12 @@ impl Pool {
         Some(id)
     }
 
+    /// How many more sessions it can take, on the Igors that run and those that it may start.
+    pub fn free_places(&self) -> usize {
+        let taken: usize = self.members.values().map(|member| member.sessions.len()).sum();
+        (usize::from(self.config.max_igors) * self.config.sessions_per_igor).saturating_sub(taken)
+    }
+
     pub fn idle_limit(&self) -> Duration {
         Duration::from_millis(self.config.idle_ms)
     }

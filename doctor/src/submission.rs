@@ -17,6 +17,7 @@ use tokio_util::sync::CancellationToken;
 const MAX_STEPS: usize = 1000;
 
 /// Run steps, or a mission, in a fresh browser session of their own.
+/// Keywords: intent plain English language words sentence instructions describe scenario sequence batch send queue
 #[derive(Deserialize, JsonSchema)]
 pub struct Submission {
     pub steps: Option<Vec<WrittenStep>>,
@@ -51,6 +52,18 @@ fn checked_step(WrittenStep { tool, args }: WrittenStep, catalog: &[ToolSpec]) -
     Ok(Step::new(&tool, args.into()))
 }
 
+/// The steps as their tools take them, after one that opens `url`.
+pub fn checked_steps(url: Option<String>, steps: Vec<WrittenStep>, catalog: &[ToolSpec]) -> Result<Vec<Step>> {
+    if steps.len() > MAX_STEPS {
+        return Err(ToolError::invalid(format!("A plan has at most {MAX_STEPS} steps. Split it.")));
+    }
+    let checked =
+        |(index, step)| checked_step(step, catalog).map_err(|problem: Problem| problem.under(index).under("steps"));
+    let opening = url.map(|url| Ok(Step::new("browser_navigate", json!({ "url": url }))));
+    let steps: Result<_, Problem> = opening.into_iter().chain(steps.into_iter().enumerate().map(checked)).collect();
+    steps.map_err(|problem| ToolError::invalid(problem.to_string()))
+}
+
 impl Doctor {
     pub(crate) async fn submit_body(self: &Arc<Self>, body: Object) -> Result<Arc<Tracked>> {
         self.submit(input::Document::inline("body", body.into()).decode()?, None).await
@@ -76,17 +89,7 @@ impl Doctor {
                 )));
             }
         };
-        let catalog = self.catalog(Origin::Plan).await?;
-        let steps =
-            written.0.into_iter().enumerate().map(|(index, step)| {
-                checked_step(step, &catalog).map_err(|problem| problem.under(index).under("steps"))
-            });
-        let opening = written.1.map(|url| Ok(Step::new("browser_navigate", json!({ "url": url }))));
-        let steps = opening
-            .into_iter()
-            .chain(steps)
-            .collect::<Result<_, Problem>>()
-            .map_err(|problem| ToolError::invalid(problem.to_string()))?;
+        let steps = checked_steps(written.1, written.0, &self.catalog(Origin::Plan).await?)?;
         let plan =
             Plan { has_client: client.is_some(), secrets: client.unwrap_or_default(), ..new_plan(Origin::Plan, steps) };
         let tracked = Tracked::new(&plan, &self.settings.secrets, cancel);

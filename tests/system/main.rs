@@ -8,3 +8,4 @@ mod missions;
 mod processes;
 mod real_apps;
 mod support;
+mod swarms;

@@ -19,6 +19,7 @@ const MOST_BYTES: usize = 4 << 20;
 const CUT_VALUE_BYTES: usize = 64_000;
 
 /// Run one read-only SELECT on the app's database (DATABASE_URL).
+/// Keywords: SQL table rows records look up count fetch get Postgres MySQL SQLite how many data
 #[derive(Deserialize, JsonSchema)]
 pub struct DbQuery {
     sql: String,

@@ -120,7 +120,15 @@ pub struct Script {
 impl Script {
     pub fn spec(&self) -> ToolSpec {
         let (name, description, schema) = (self.name.clone(), self.description.clone(), self.schema.clone());
-        ToolSpec { name, description, schema, effect: Effect::Acts, writes: false, listed: false }
+        ToolSpec {
+            name,
+            description,
+            keywords: String::new(),
+            schema,
+            effect: Effect::Acts,
+            writes: false,
+            listed: false,
+        }
     }
 
     /// An exported tool belongs to the project, whose app has another origin on every machine.

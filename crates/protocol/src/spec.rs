@@ -29,6 +29,8 @@ pub enum Effect {
 pub struct ToolSpec {
     pub name: String,
     pub description: String,
+    /// Other words that people search for it by.
+    pub keywords: String,
     pub schema: Object,
     pub effect: Effect,
     /// Whether it may overwrite a file of the project, though its effect on the app is none.

@@ -22,7 +22,8 @@ use config::Grant;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-/// A tool is its arguments. Their doc comments are its description and its schema.
+/// A tool is its arguments. Their doc comments are its description and its schema. A last line that starts with
+/// `Keywords:` holds other words that people search for it by, and is shown to nobody.
 pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &'static str;
     const EFFECT: Effect;

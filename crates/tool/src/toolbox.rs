@@ -63,11 +63,13 @@ impl Toolbox {
         schema.entry("properties").or_insert_with(|| Object::new().into());
         arguments::allow_descriptions(&mut schema);
         let description = description.unwrap_or_default();
+        let (description, keywords) = description.split_once(" Keywords: ").unwrap_or((&description, ""));
         let run: Entry<Answer> = |args, cx| Box::pin(async move { parse::<T>(args)?.run(cx).await });
         self.0.push(Arc::new(Declared {
             spec: ToolSpec {
                 name: T::NAME.to_owned(),
-                description,
+                description: description.to_owned(),
+                keywords: keywords.to_owned(),
                 schema,
                 effect: T::EFFECT,
                 writes: T::WRITES,

@@ -3,6 +3,7 @@
 mod plans;
 mod save;
 mod scripts;
+mod swarms;
 
 use crate::{Doctor, bag};
 use protocol::{Effect, Object, Result, ToolError};
@@ -13,11 +14,13 @@ use std::sync::Arc;
 use tool::{Answer, Context, Toolbox, declare};
 
 const MATCHES_SHOWN: usize = 6;
+const MATCHES_BYTES: usize = 12_000;
 
 pub fn toolbox() -> Toolbox {
     let mut toolbox = Toolbox::default();
     toolbox.add::<save::MissionSave>().add::<plans::MissionRun>().add::<crate::submission::Submission>();
     toolbox.add::<plans::Status>().add::<plans::Resume>().add::<Search>().add::<Call>();
+    swarms::register(&mut toolbox);
     scripts::register(&mut toolbox);
     toolbox
 }
@@ -40,6 +43,9 @@ declare!(Search, "tools_search", Effect::Reads, listed: true, |self, cx| {
         return Ok(Answer::text(format!("No tool matches. These are all: {}.", names.join(", "))));
     }
     let lines = ranked.iter().take(MATCHES_SHOWN).map(|spec| json!({ "name": spec.name, "description": spec.description, "inputSchema": spec.schema }).to_string());
+    // A schema that is cut is of no use, so the last matches are left out whole.
+    let mut room = MATCHES_BYTES;
+    let lines = lines.take_while(|line| room.checked_sub(line.len()).map(|left| room = left).is_some());
     Ok(Answer::text(lines.chain(["Run one with tools_call.".to_owned()]).collect::<Vec<_>>().join("\n")))
 });
 

@@ -1,7 +1,7 @@
 //! Submitting plans and missions, and hearing what became of them.
 
 use super::doctor;
-use crate::{clients::client, plans::Tracked, submission::Submission};
+use crate::{clients::client, plans::Tracked, submission::Submission, swarm::Board};
 use protocol::{
     Acted, Address, Effect, ErrorKind, PlanStatus, Result, ToolError,
     message::{Progress, ResumePlan},
@@ -14,26 +14,20 @@ use tokio::time::{Instant, timeout};
 use tool::{Answer, Context, clip, declare};
 
 /// Clients give up on a call after about a minute, so a longer one answers with its plan's id and goes on.
-const ANSWER_WITHIN: Duration = Duration::from_secs(40);
-const STATUS_WITHIN: Duration = Duration::from_secs(1);
+pub const ANSWER_WITHIN: Duration = Duration::from_secs(40);
+pub const STATUS_WITHIN: Duration = Duration::from_secs(1);
 const PROGRESS_EVERY: Duration = Duration::from_millis(250);
 
 /// Waits until the plan ends or pauses, or `limit` passes, and answers with how it stands. If the call is cancelled, so
 /// is a plan that it `owns`.
-async fn await_plan(plan: &Arc<Tracked>, limit: Duration, owns: bool, cx: &Context) -> Result<Answer> {
+pub async fn await_plan(plan: &Arc<Tracked>, limit: Duration, owns: bool, cx: &Context) -> Result<Answer> {
     let (bus, started, (call, cancel)) = (doctor(cx)?.bus.clone(), Instant::now(), client(cx).lock().call.clone());
     let rests = || plan.until(|record| record.status.is_final() || record.status == PlanStatus::Paused);
-    while timeout(PROGRESS_EVERY, rests()).await.is_err() && started.elapsed() < limit && !cancel.is_cancelled() {
-        let steps = plan.step_views();
-        if let Some(index) = steps.iter().position(|step| step["status"] == "executing") {
-            bus.send(
-                Address::Bridge,
-                &Progress {
-                    call,
-                    message: format!("Step {} of {}: {}", index + 1, steps.len(), text(&steps[index]["tool"])),
-                },
-            );
-        }
+    while timeout(PROGRESS_EVERY.min(limit), rests()).await.is_err()
+        && started.elapsed() < limit
+        && !cancel.is_cancelled()
+    {
+        progress(plan).into_iter().for_each(|message| bus.send(Address::Bridge, &Progress { call, message }));
     }
     (owns && cancel.is_cancelled()).then(|| plan.cancel.cancel());
     let (status, text) = (plan.read(|record| record.status), account(plan));
@@ -46,11 +40,19 @@ async fn await_plan(plan: &Arc<Tracked>, limit: Duration, owns: bool, cx: &Conte
     }
 }
 
+fn progress(plan: &Tracked) -> Option<String> {
+    plan.read(|record| record.swarm.as_ref().map(Board::progress)).or_else(|| {
+        let steps = plan.step_views();
+        let index = steps.iter().position(|step| step["status"] == "executing")?;
+        Some(format!("Step {} of {}: {}", index + 1, steps.len(), text(&steps[index]["tool"])))
+    })
+}
+
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-fn account(plan: &Tracked) -> String {
+pub fn account(plan: &Tracked) -> String {
     let steps = plan.step_views();
     let step_line = |(index, step): (usize, &Value)| {
         // The last step's answer is what a plan is often for.
@@ -71,7 +73,11 @@ fn account(plan: &Tracked) -> String {
     };
     plan.read(|record| {
         let mut lines = vec![serde_json::json!({ "planId": plan.id, "status": record.status }).to_string()];
-        if record.steps.is_empty() {
+        if let Some(board) = &record.swarm {
+            lines[0] =
+                serde_json::json!({ "planId": plan.id, "swarmId": plan.id, "status": record.status }).to_string();
+            lines.extend(board.account());
+        } else if record.steps.is_empty() {
             lines.extend(record.summary.iter().cloned());
         } else {
             lines.extend(steps.iter().enumerate().map(step_line));
@@ -96,6 +102,7 @@ declare!(Submission, "plan_submit", Effect::Acts, listed: true, |self, cx| {
 });
 
 /// Replay a mission file, or a folder of them, in a fresh browser, and get what each leg found.
+/// Keywords: rerun execute play test saved recorded suite regression scenario again
 #[derive(Deserialize, JsonSchema)]
 pub struct MissionRun {
     path: String,
@@ -106,6 +113,7 @@ declare!(MissionRun, "mission_run", Effect::Acts, listed: true, |self, cx| {
 });
 
 /// How a plan or a mission run stands.
+/// Keywords: progress finished done running result outcome poll check submitted yet state
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Status {

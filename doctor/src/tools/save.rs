@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use tool::{Answer, Context, declare};
 
 /// Save what you did in the browser as a mission: a test that replays with no model, with its checks worked out.
+/// Keywords: record recording session turn keep reusable regression repeatable script generate file steps
 #[derive(Deserialize, JsonSchema)]
 pub struct MissionSave {
     /// tests/NAME.mission.json

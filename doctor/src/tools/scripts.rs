@@ -20,6 +20,7 @@ async fn edit(name: String, edit: Edit, cx: &Context, says: impl FnOnce(&str) ->
 }
 
 /// List the project's own tools, created and exported, with their records. With a name, show that one's source too.
+/// Keywords: custom available made generated helpers which exist show
 #[derive(Deserialize, JsonSchema)]
 struct List {
     name: Option<String>,
@@ -38,6 +39,7 @@ declare!(List, "tool_list", Effect::Reads, listed: false, |self, cx| {
 });
 
 /// Add a tool of your own: a JavaScript module that can call other tools, and nothing else. It can be called at once.
+/// Keywords: custom new define write make build register helper script reusable action
 #[derive(Deserialize, JsonSchema)]
 struct Create {
     /// Up to 32 of a-z, 0-9 and _
@@ -75,6 +77,7 @@ declare!(Delete, "tool_delete", Effect::Acts, listed: false, |self, cx| {
 });
 
 /// Move a created tool to barrhawk-tools/, where it is part of the repository and missions use it too.
+/// Keywords: share promote publish commit keep permanent custom helper generated team repo
 #[derive(Deserialize, JsonSchema)]
 struct Export {
     name: String,

@@ -17,6 +17,7 @@ const ABSENT_FOR: Duration = Duration::from_secs(1);
 const REQUEST_WITHIN: Duration = Duration::from_secs(3);
 
 /// Check that text or an element is visible to a person (a field's value does not count), or absent. Retries.
+/// Keywords: assert confirm expect ensure make sure shown displayed appears screen page message banner gone
 #[derive(Deserialize, JsonSchema)]
 pub struct VerifyUi {
     text: Option<String>,

@@ -22,6 +22,7 @@ pub fn register(toolbox: &mut Toolbox) {
 }
 
 /// Audit the page's accessibility (a11y, WCAG, contrast, labels) with axe-core.
+/// Keywords: screen reader alt aria compliance violations disabled blind scan check
 #[derive(Deserialize, JsonSchema)]
 struct AuditAccessibility {
     target: Option<Target>,
@@ -54,10 +55,12 @@ declare!(AuditAccessibility, "browser_audit_accessibility", Effect::Reads, liste
         }
     }
     found["violations"] = violations.into();
+    (found["url"], found["errorStatus"]) = (page.with_tab(|tab| tab.shown_url()).into(), page.error_status().into());
     Ok(Answer::text(report).with_data(found).with_overflow(Overflow::text("For fewer, give a target or tags.")))
 });
 
 /// Measure the page's load performance and speed as web vitals: TTFB, FCP, LCP, CLS and INP.
+/// Keywords: fast slow timing metrics paint layout shift lighthouse core
 #[derive(Deserialize, JsonSchema)]
 struct WebVitals {}
 

@@ -18,6 +18,7 @@ pub fn register(toolbox: &mut Toolbox) {
 }
 
 /// Take a picture of the viewport, an element or the whole page. To act, use the snapshot.
+/// Keywords: capture image photo PNG JPEG grab snap screen screengrab look
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct TakeScreenshot {
@@ -65,6 +66,7 @@ declare!(TakeScreenshot, "browser_take_screenshot", Effect::Reads, listed: true,
 });
 
 /// Print the page to a PDF file.
+/// Keywords: export document printable
 #[derive(Deserialize, JsonSchema)]
 struct SavePdf {
     filename: Option<String>,

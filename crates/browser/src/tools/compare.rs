@@ -13,6 +13,7 @@ const FOLDER: &str = "barrhawk-baselines";
 const TOLERANCE: u8 = 24;
 
 /// Compare a screenshot with a stored baseline (visual regression), and get a diff image if they differ.
+/// Keywords: pixel golden reference look same changed different design
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CompareScreenshot {

@@ -20,6 +20,7 @@ fn is_at(cookie: &Value, domain: Option<&str>, path: Option<&str>) -> bool {
 }
 
 /// List cookies and their attributes. Values are masked.
+/// Keywords: show read get see dump inspect view which stored
 #[derive(Deserialize, JsonSchema)]
 struct ListCookies {
     domain: Option<String>,
@@ -35,6 +36,7 @@ declare!(ListCookies, "browser_cookie_list", Effect::Reads, listed: false, |self
 });
 
 /// Set a cookie, by default for the current page's host.
+/// Keywords: add inject create put plant write flag session token
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct SetCookie {
@@ -72,6 +74,7 @@ declare!(SetCookie, "browser_cookie_set", Effect::Adjusts, listed: false, |self,
 });
 
 /// Delete the cookies of a name or, with none, clear all cookies.
+/// Keywords: remove wipe drop forget expire rid log out
 #[derive(Deserialize, JsonSchema)]
 struct DeleteCookie {
     name: Option<String>,
@@ -92,6 +95,7 @@ declare!(DeleteCookie, "browser_cookie_delete", Effect::Acts, listed: false, |se
 });
 
 /// Save the cookies and local storage (the login state) to a file, in Playwright's format.
+/// Keywords: auth authentication session signed logged remember persist keep reuse later export store
 #[derive(Deserialize, JsonSchema)]
 struct SaveStorage {
     filename: Option<String>,
@@ -109,6 +113,7 @@ declare!(SaveStorage, "browser_storage_state", Effect::Adjusts, listed: false, |
 });
 
 /// Load cookies and local storage (a login state) from a file that browser_storage_state or Playwright saved.
+/// Keywords: restore auth authentication session signed logged already reuse skip import start
 #[derive(Deserialize, JsonSchema)]
 struct LoadStorage {
     filename: String,

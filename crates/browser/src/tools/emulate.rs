@@ -55,6 +55,7 @@ impl Page<'_> {
 }
 
 /// Resize the viewport (the browser window).
+/// Keywords: size width height dimensions narrow wide smaller bigger shrink screen resolution responsive breakpoint
 #[derive(Deserialize, JsonSchema)]
 struct Resize {
     #[schemars(range(min = 1, max = 10_000))]
@@ -71,6 +72,7 @@ declare!(Resize, "browser_resize", Effect::Adjusts, listed: false, |self, cx| {
 });
 
 /// Emulate CSS media: dark mode, reduced motion, forced colours, contrast, print. With no argument, end all of that.
+/// Keywords: theme night light scheme prefers color animation high stylesheet
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct EmulateMedia {
@@ -121,6 +123,8 @@ declare!(EmulateMedia, "browser_emulate_media", Effect::Adjusts, listed: false, 
 });
 
 /// Emulate a mobile device, a locale (language), a time zone or being offline. Reload for a page to start out with it.
+/// Keywords: phone iPhone Android tablet pretend simulate spoof fake timezone country region internet connection user
+/// agent geolocation location GPS
 #[derive(Deserialize, JsonSchema)]
 struct Emulate {
     #[schemars(extend("enum" = DEVICES.map(|device| device.0)))]

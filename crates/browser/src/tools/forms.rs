@@ -17,6 +17,7 @@ pub fn register(toolbox: &mut Toolbox) {
 }
 
 /// Replace a field's text. The value is read back. {{secret.NAME}} types a configured secret.
+/// Keywords: enter write input put keyboard textbox box value fill string characters
 #[derive(Deserialize, JsonSchema)]
 struct Type {
     target: Target,
@@ -41,6 +42,7 @@ declare!(Type, "browser_type", Effect::Acts, listed: true, |self, cx| {
 });
 
 /// Fill several fields in one call, in order. Each is read back.
+/// Keywords: complete populate multiple many all inputs signup registration checkbox once whole
 #[derive(Deserialize, JsonSchema)]
 struct FillForm {
     fields: Vec<Field>,
@@ -95,6 +97,7 @@ declare!(FillForm, "browser_fill_form", Effect::Acts, listed: true, |self, cx| {
 });
 
 /// Choose options of a <select>, by label or value.
+/// Keywords: pick dropdown menu list combobox choice country item drop
 #[derive(Deserialize, JsonSchema)]
 struct SelectOption {
     target: Target,
@@ -109,6 +112,7 @@ declare!(SelectOption, "browser_select_option", Effect::Acts, listed: true, |sel
 });
 
 /// Press a key in whatever has the focus.
+/// Keywords: keyboard shortcut hotkey keystroke hit Enter Escape Tab arrow ctrl send
 #[derive(Deserialize, JsonSchema)]
 struct PressKey {
     /// Enter, ArrowDown, a, Control+A
@@ -121,6 +125,7 @@ declare!(PressKey, "browser_press_key", Effect::Acts, listed: true, |self, cx| {
 });
 
 /// Give files to the file chooser that a click opened. With none, cancel it.
+/// Keywords: attach attachment choose picker photo image document CSV avatar disk local input
 #[derive(Deserialize, JsonSchema)]
 struct FileUpload {
     /// Files in the project

@@ -35,6 +35,7 @@ fn log(summary: String, lines: Vec<String>, advice: &'static str) -> Answer {
 }
 
 /// The page's console messages and uncaught errors.
+/// Keywords: log warning exception JavaScript JS devtools output stack trace thrown
 #[derive(Deserialize, JsonSchema)]
 struct ConsoleMessages {
     /// The least severe to show. Default info
@@ -58,6 +59,7 @@ declare!(ConsoleMessages, "browser_console_messages", Effect::Reads, listed: tru
 });
 
 /// The requests since the page's document was asked for, with their statuses, a form's POST and its redirect included.
+/// Keywords: traffic XHR fetch ajax HTTP API calls list all failed 404 500 sent made loaded backend
 #[derive(Deserialize, JsonSchema)]
 struct NetworkRequests {
     /// Images, scripts and styles too
@@ -84,6 +86,7 @@ declare!(NetworkRequests, "browser_network_requests", Effect::Reads, listed: tru
 });
 
 /// The headers and bodies of one request from browser_network_requests.
+/// Keywords: payload response body detail inspect single specific JSON returned call API XHR
 #[derive(Deserialize, JsonSchema)]
 struct NetworkRequest {
     /// Its number in the list
@@ -135,6 +138,7 @@ declare!(NetworkRequest, "browser_network_request", Effect::Reads, listed: false
 });
 
 /// List the files that pages have downloaded, with their paths. Waits for those that are still on their way.
+/// Keywords: saved exported received report got
 #[derive(Deserialize, JsonSchema)]
 struct Downloads {}
 

@@ -19,6 +19,7 @@ pub fn register(toolbox: &mut Toolbox) {
 
 /// Click an element, and get what that changed. A target is a ref, or CSS, text=…, role=button[name="…"], label=…,
 /// placeholder=…, testid=…, xpath=…, nth=…, chained with >>.
+/// Keywords: tap hit push press button link double right context menu toggle
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Click {
@@ -35,6 +36,7 @@ declare!(Click, "browser_click", Effect::Acts, listed: true, |self, cx| {
 });
 
 /// Move the pointer over an element.
+/// Keywords: mouse mouseover cursor tooltip rest reveal menu point
 #[derive(Deserialize, JsonSchema)]
 struct Hover {
     target: Target,
@@ -43,6 +45,7 @@ struct Hover {
 declare!(Hover, "browser_hover", Effect::Acts, listed: true, |self, cx| Page::current(cx).await?.hover(&self.target).await);
 
 /// Drag one element onto another.
+/// Keywords: move reorder sort card column kanban rearrange dnd slider pull list item
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Drag {
@@ -55,6 +58,7 @@ declare!(Drag, "browser_drag", Effect::Acts, listed: true, |self, cx| {
 });
 
 /// Drop files or data on an element (a drop zone), as if dragged from outside the page.
+/// Keywords: dropzone payload area upload external
 #[derive(Deserialize, JsonSchema)]
 struct Drop {
     target: Target,
@@ -76,6 +80,7 @@ declare!(Drop, "browser_drop", Effect::Acts, listed: false, |self, cx| {
 });
 
 /// Scroll the page, or the list that holds a target, by pixels or to an end. With only a target, bring that into view.
+/// Keywords: down up bottom top footer infinite lazy fold
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Scroll {
@@ -107,6 +112,7 @@ declare!(Scroll, "browser_scroll", Effect::Acts, listed: false, |self, cx| {
 });
 
 /// Click at a point of the viewport, whatever is there. For canvases and maps; prefer browser_click.
+/// Keywords: coordinates pixel position x y spot location exact
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct ClickAt {
@@ -162,6 +168,7 @@ declare!(DragBetween, "browser_mouse_drag_xy", Effect::Acts, listed: false, |sel
 });
 
 /// Turn the mouse wheel where the pointer is, as for zooming a map.
+/// Keywords: scroll delta spin zoom trackpad roll
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Wheel {

@@ -23,6 +23,7 @@ pub fn register(toolbox: &mut Toolbox) {
 }
 
 /// The page as an outline with refs. Actions already answer with what they changed.
+/// Keywords: structure tree DOM overview see look layout elements controls buttons interactive screen aria what current
 #[derive(Deserialize, JsonSchema)]
 struct Snapshot {
     target: Option<Target>,
@@ -53,6 +54,7 @@ declare!(Snapshot, "browser_snapshot", Effect::Reads, listed: true, |self, cx| {
 });
 
 /// Search the page's snapshot, and get the matching lines with their refs.
+/// Keywords: locate where look grep word phrase occurrence mention contains regex element ctrl
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Find {
@@ -115,6 +117,7 @@ declare!(Find, "browser_find", Effect::Reads, listed: true, |self, cx| {
 });
 
 /// Read the text of the page, or of one element, as Markdown: headings, lists, links and tables.
+/// Keywords: extract scrape content copy article words say paragraph dump get body
 #[derive(Deserialize, JsonSchema)]
 struct ReadText {
     target: Option<Target>,
@@ -133,6 +136,8 @@ declare!(ReadText, "browser_read_text", Effect::Reads, listed: false, |self, cx|
 });
 
 /// Run JavaScript in the page, and get its result as JSON.
+/// Keywords: JS script execute code eval expression inject snippet function variable window document computed
+/// localStorage
 #[derive(Deserialize, JsonSchema)]
 struct Evaluate {
     /// () => …, or with a target (element) => …
@@ -178,6 +183,7 @@ declare!(Evaluate, "browser_evaluate", Effect::Acts, listed: true, |self, cx| {
 });
 
 /// Wait until a text shows or is gone, or for some seconds. Actions already wait for what they start.
+/// Keywords: pause sleep delay hold appear disappear spinner loading finish ready vanish
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct WaitFor {

@@ -23,6 +23,8 @@ fn listed(routes: &[Route]) -> String {
 }
 
 /// Mock (stub) or block the network requests whose URL matches a pattern. The latest route wins.
+/// Keywords: intercept fake simulate override canned response return API endpoint backend ads analytics tracker abort
+/// fail 500 force
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct AddRoute {
@@ -67,6 +69,7 @@ declare!(AddRoute, "browser_route", Effect::Adjusts, listed: false, |self, cx| {
 });
 
 /// Remove a mock or block that browser_route set or, with no pattern, all of them.
+/// Keywords: stop undo clear disable off real again restore intercept stub fake unblock
 #[derive(Deserialize, JsonSchema)]
 struct Unroute {
     pattern: Option<String>,

@@ -18,6 +18,7 @@ pub fn register(toolbox: &mut Toolbox) {
 }
 
 /// Go to a URL. Answers with the page's snapshot, whose refs other tools take as targets.
+/// Keywords: open visit load launch browse head address link site website homepage localhost http https start
 #[derive(Deserialize, JsonSchema)]
 struct Navigate {
     url: String,
@@ -29,24 +30,28 @@ declare!(Navigate, "browser_navigate", Effect::Acts, listed: true, |self, cx| {
 });
 
 /// Go back to the previous page.
+/// Keywords: return history last earlier before undo came
 #[derive(Deserialize, JsonSchema)]
 struct Back {}
 
 declare!(Back, "browser_navigate_back", Effect::Acts, listed: true, |self, cx| Page::current(cx).await?.traverse(-1).await);
 
 /// Go forward to the next page in the history.
+/// Keywords: ahead redo next
 #[derive(Deserialize, JsonSchema)]
 struct Forward {}
 
 declare!(Forward, "browser_navigate_forward", Effect::Acts, listed: false, |self, cx| Page::current(cx).await?.traverse(1).await);
 
 /// Reload (refresh) the page.
+/// Keywords: again F5 hard
 #[derive(Deserialize, JsonSchema)]
 struct Reload {}
 
 declare!(Reload, "browser_reload", Effect::Acts, listed: false, |self, cx| Page::current(cx).await?.reload().await);
 
 /// Close the browser session: its tabs, cookies and mocks.
+/// Keywords: quit exit shut down end kill finish done stop clean teardown
 #[derive(Deserialize, JsonSchema)]
 struct Close {}
 
@@ -55,6 +60,7 @@ declare!(Close, "browser_close", Effect::Acts, listed: true, |self, cx| {
 });
 
 /// List, open, close or select tabs.
+/// Keywords: window popup switch new another second other blank
 #[derive(Deserialize, JsonSchema)]
 struct Tabs {
     action: TabAction,
@@ -152,6 +158,7 @@ impl Page<'_> {
 }
 
 /// Accept or dismiss the open alert, confirm, prompt or beforeunload dialog.
+/// Keywords: OK cancel popup native modal sure message box answer yes confirmation
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct HandleDialog {

@@ -20,6 +20,7 @@ const QUIET: Duration = Duration::from_secs(1);
 const REMEMBERED_ROWS: usize = 10_000;
 
 /// Check that the database has a row with these values, or that sql (for joins) returns one. Retries.
+/// Keywords: assert confirm expect ensure make sure DB table record saved stored persisted inserted written exists
 #[derive(Deserialize, JsonSchema)]
 pub struct VerifyDatabase {
     table: Option<String>,

@@ -65,9 +65,10 @@ async fn only_tools_that_change_nothing_are_read_only_and_only_those_of_the_sess
     let read_only = "browser_snapshot browser_find browser_read_text browser_wait_for browser_take_screenshot \
         browser_pdf_save browser_console_messages browser_network_requests browser_network_request browser_downloads \
         browser_cookie_list browser_audit_accessibility browser_web_vitals verify_api verify_ui verify_database db_query \
-        db_diff plan_status tools_search";
+        db_diff plan_status tools_search browser_relocate swarm_status tool_list \
+        browser_ready browser_elements browser_challenges";
     let harmless = "browser_cookie_set browser_storage_state browser_set_storage_state browser_route browser_unroute \
-        browser_resize browser_emulate_media browser_emulate";
+        browser_resize browser_emulate_media browser_emulate tool_create";
 
     for tool in list(&["mcp", "--tools", "all"]).await {
         let [reads, adjusts] = [read_only, harmless].map(|names| names.split(' ').any(|name| tool["name"] == name));
@@ -129,4 +130,19 @@ async fn prompts_are_listed_and_filled_in_and_name_only_tools_that_exist() {
             .for_each(|tool| assert!(LISTED.split(' ').any(|name| name == tool.as_str()), "{tool:?}"));
         assert_eq!(client.request("prompts/get", json!({ "name": prompt["name"] })).await["error"]["code"], -32602);
     }
+}
+
+#[tokio::test]
+async fn nine_tasks_in_ten_find_their_tool_in_the_top_five() {
+    let (project, mut missed) = (Project::new(), Vec::new());
+    let (mut client, all) = (project.mcp().await, include_str!("tasks.json").parse::<Value>().unwrap());
+    let tasks = all["tasks"].as_array().unwrap();
+    for task in tasks {
+        let found = client.call("tools_search", json!({ "query": task["task"] })).await.ok();
+        let mut top = found.lines().take(5).filter_map(|line| line.parse::<Value>().ok());
+        if !top.any(|tool| task["tools"].as_array().unwrap().contains(&tool["name"])) {
+            missed.push(&task["task"]);
+        }
+    }
+    assert!(missed.len() * 10 <= tasks.len(), "{missed:#?}");
 }
