@@ -47,7 +47,7 @@ pub async fn site_of_pages() -> Site {
 }
 
 /// A page whose `saw(text)` tells the server before it returns, so that nothing is on its way when a test looks.
-fn witnessed(markup: &str) -> Reply {
+pub fn witnessed(markup: &str) -> Reply {
     let saw = "function saw(text) { const r = new XMLHttpRequest(); r.open('POST', '/saw', false); r.send(text) }";
     Reply::html(format!("<script>{saw}</script>{markup}"))
 }

@@ -1,0 +1,52 @@
+use super::{Bench, Outcome, fill, step};
+use crate::support::assert_has;
+use serde_json::json;
+
+/// Draws only the rows in view, of 300.
+const VIRTUAL: &str = "<button id=rooms role=combobox onclick='list.hidden = false; draw()'>Room</button>\
+    <div id=list role=listbox hidden onscroll=draw() style='height: 200px; overflow: auto'>\
+    <div id=rows style='height: 6000px; position: relative'></div></div><script>\
+    function draw() { const top = Math.floor(list.scrollTop / 20); rows.innerHTML = [...Array(11).keys()].map((n) => \
+    `<div role=option onclick=pick(innerText) style='position: absolute; top: ${(top + n) * 20}px'>Room ${top + n}</div>`).join('') }\
+    function pick(room) { saw(room); rooms.innerText = room; list.hidden = true }</script>";
+
+async fn bench_with_tool() -> Bench {
+    let mut bench = Bench::start().await;
+    bench.show(&bench.library("lists.jsx", &[]).await);
+    bench.provoke(&[fill("label=Searchable", "Pear")], "not_a_select", "dropdown_handler").await;
+    bench
+}
+
+async fn choose(bench: &Bench, name: &str, values: &[&str]) -> Outcome {
+    bench.call(json!({ "target": format!("role=combobox[name={name}]"), "values": values })).await
+}
+
+#[tokio::test]
+async fn dropdown_handler_works_react_select() {
+    let bench = bench_with_tool().await;
+    bench.recover(&[fill("label=Searchable", "Pear")]).await.completes(&["searchable Pear"]);
+    let fields = [("Name", "Ann"), ("Plain", "plum"), ("Remote", "Pear")]
+        .map(|(name, value)| json!({ "target": format!("label={name}"), "value": value }));
+    let form = step("browser_fill_form", json!({ "fields": fields }));
+    bench.recover(&[form]).await.completes(&["name Ann", "plain Plum", "remote Pear"]);
+    choose(&bench, "Many", &["Apple", "Plum", "Pear"]).await.completes(&["many Apple,Plum", "many Apple,Plum,Pear"]);
+}
+
+#[tokio::test]
+async fn dropdown_handler_works_mui_and_virtual_lists() {
+    let bench = bench_with_tool().await;
+    let select = step("browser_select_option", json!({ "target": "role=combobox[name=Menu]", "values": ["Pear"] }));
+    bench.recover(&[select, fill("label=Suggested", "Pear")]).await.completes(&["menu Pear", "suggested Pear"]);
+    choose(&bench, "Ticks", &["Plum", "Pear"]).await.completes(&["ticks ", "ticks Plum", "ticks Plum,Pear"]);
+
+    bench.show(VIRTUAL);
+    bench.recover(&[fill("#rooms", "Room 70")]).await.completes(&["Room 70"]);
+}
+
+#[tokio::test]
+async fn dropdown_handler_takes_only_the_exact_option_and_reads_it_back() {
+    let bench = bench_with_tool().await;
+    assert_has(choose(&bench, "Searchable", &["Pea"]).await.refuses("invalid"), r#""Pear", "Apple", "Plum""#);
+    assert_has(choose(&bench, "Plain", &["Quince"]).await.refuses("invalid"), "Disabled option");
+    assert_has(choose(&bench, "Stubborn", &["Pear"]).await.refuses("invalid"), r#"shows "pear tart""#);
+}
