@@ -1,7 +1,7 @@
 //! The challenges here are local frames that only look like the real ones from outside.
 
 use super::{Bench, click, witnessed};
-use crate::support::assert_has;
+use crate::support::{Client, Project, Site, assert_has, eventually};
 use serde_json::json;
 
 const SEND: &str = "<button id=send disabled>Send</button>";
@@ -40,4 +40,26 @@ async fn only_a_challenge_that_is_shown_and_unsolved_is_blamed() {
         bench.show(&format!("{markup}{SEND}"));
         bench.run(&[click(target)]).await.refuses(kind);
     }
+}
+
+#[tokio::test]
+async fn captcha_handler_waits_for_the_person_at_the_window() {
+    let token = "<textarea id=token name=h-captcha-response hidden></textarea>";
+    let (project, site) = (Project::new().impatient(), Site::showing(format!("{SEND}{CHECKBOX}{token}")).await);
+    let mut command = project.program("xvfb-run");
+    command.args(["--auto-servernum", env!("CARGO_BIN_EXE_barrhawk"), "mcp", "--headed"]);
+    let mut client = Client::connect(command).await;
+    client.open(site.url("/")).await;
+    let tool = eventually("the tool to be named", async || {
+        let refusal = client.click("#send").await.fails("captcha");
+        let mut words = refusal.split(|c: char| !c.is_alphanumeric() && c != '_');
+        words.find(|word| word.starts_with("auto_captcha_handler_")).map(str::to_owned)
+    })
+    .await;
+
+    client.evaluate("setTimeout(() => (token.value = 'solved'), 1000)").await;
+    client.call(&tool, json!({})).await.ok();
+    assert_eq!(client.evaluate("token.value").await, "solved");
+    client.stdin.take();
+    client.process.wait().await.unwrap();
 }

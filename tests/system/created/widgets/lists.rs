@@ -39,6 +39,8 @@ async fn dropdown_handler_works_mui_and_virtual_lists() {
     bench.recover(&[select, fill("label=Suggested", "Pear")]).await.completes(&["menu Pear", "suggested Pear"]);
     choose(&bench, "Ticks", &["Plum", "Pear"]).await.completes(&["ticks ", "ticks Plum", "ticks Plum,Pear"]);
 
+    bench.show(&VIRTUAL.replace("Array(11)", "Array(600)"));
+    bench.recover(&[fill("#rooms", "Room 250")]).await.completes(&["Room 250"]);
     bench.show(VIRTUAL);
     bench.recover(&[fill("#rooms", "Room 70")]).await.completes(&["Room 70"]);
 }
