@@ -95,8 +95,8 @@ async function arrowFor(cell, months, tools) {
 /** @param {{ target?: string, date: string }} args @param {Tools} tools */
 export default async function run({ target = failure.target, date }, tools) {
   const [wanted, other] = daysMeant(date);
-  if (!wanted || other || /\d:\d/.test(date))
-    throw refusal(`"${date}" is not one clear day. Write it like 2025-12-31.`);
+  const isDayAlone = date.match(/\d+/g)?.length === (/[a-z]{3}/i.test(date) ? 2 : 3);
+  if (!wanted || other || !isDayAlone) throw refusal(`"${date}" is not one clear day. Write it like 2025-12-31.`);
   const isWanted = (/** @type {Day} */ { month, day }) => month === wanted.month && day === wanted.day;
   const { field, page } = (await tools.browser_open({ target })).data;
   const inside = async (/** @type {string} */ selector) =>

@@ -27,7 +27,10 @@ const labelOf = (option) => option.text || option.name;
 
 /** Runs in the page: the text of a field, or else of the nearest box around it that has any. @param {any} box */
 function shownText(box) {
-  for (let depth = 0; depth < 3 && !(box.value || box.innerText)?.trim(); depth++) box = box.parentElement ?? box;
+  for (let depth = 0; depth < 3 && !(box.value || box.innerText)?.trim(); depth++) {
+    // What another list shows is not this one's choice.
+    if (box.parentElement?.querySelectorAll('select,[role=combobox]').length <= 1) box = box.parentElement;
+  }
   return String(box.value || box.innerText);
 }
 
@@ -35,7 +38,13 @@ class List {
   /** @param {string | undefined} target @param {Tools} tools */
   constructor(target, tools) {
     this.tools = tools;
-    this.refs = { field: target, page: '' };
+    this.refs = { field: target ?? '', page: '' };
+  }
+
+  /** With the ref from `browser_open`, which outlasts a change of what the list shows. */
+  async field() {
+    const { data } = await this.tools.browser_elements({ target: this.refs.field });
+    return { ...data[0], ref: this.refs.field };
   }
 
   /** @param {string} selector */
@@ -88,7 +97,7 @@ class List {
   /** Escape is only for an open list: otherwise it would close the dialog around it. */
   async close() {
     const isGone = (/** @type {Match[]} */ options) => options.length === 0;
-    const [field] = (await this.tools.browser_elements({ target: this.refs.field })).data;
+    const field = await this.field();
     const expanded = field.attributes['aria-expanded'];
     if (field.role === 'listbox') return true;
     if (expanded ? expanded === 'true' : !isGone(await this.options(isGone, 400)))
@@ -114,7 +123,7 @@ class List {
 export default async function run({ target = failure.target, values }, tools) {
   const list = new List(target, tools);
   await list.open();
-  const [field] = (await tools.browser_elements({ target: list.refs.field })).data;
+  const field = await list.field();
   const takesMany = (await list.inside('[aria-multiselectable=true]')).length > 0;
   let isClosed;
   try {

@@ -113,7 +113,10 @@ async fn call(
             }
         }
     }
-    toolbox.call(&name, args, cx).await.result.map(|output| Output { image: None, ..output })
+    // The data stays in this process, so it need not be held to the limit of a message.
+    let tool::Ended { result, mut data } = toolbox.call(&name, args, cx).await;
+    data.iter_mut().for_each(|data| cx.secrets.mask_value(data));
+    result.map(|output| Output { image: None, data, ..output })
 }
 
 /// A script gives text, the result of one of its calls, or any other JSON.

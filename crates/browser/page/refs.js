@@ -77,6 +77,17 @@ export function refOf(
 }
 
 /**
+ * A ref that lasts while its row's text changes, as a dropdown's does with each key and choice.
+ * @param {Element} element
+ */
+export function pinnedRefOf(element) {
+  const known = /** @type {Known} */ (byRef.get(refOf(element)));
+  if (!known.place.row) return known.ref;
+  byRef.set(nextRef, { ...known, ref: nextRef, place: { row: null, scope: 'pinned' } });
+  return nextRef++;
+}
+
+/**
  * `button "Save" [ref=e4]`, and its row if it has one.
  * @param {Element} element
  */

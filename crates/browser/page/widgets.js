@@ -6,7 +6,7 @@ import { findAll, findOne } from './find.js';
 import { contentOf, isPassword, nameOf, titleOf, valueOf } from './names.js';
 import { middleOf, pointOn } from './pointer.js';
 import { requireEnabled, requireStill, requireVisible } from './ready.js';
-import { refOf } from './refs.js';
+import { pinnedRefOf, refOf } from './refs.js';
 import { TOGGLE_ROLES, isDisabled, roleOf } from './roles.js';
 import { Survey } from './rows.js';
 import { isSeen } from './text.js';
@@ -45,7 +45,7 @@ export function beforeOpening({ target }) {
   };
   const handle = isSliver(field) ? closest(parentOf(field), (each) => each.clientWidth >= 10) : field;
   const isOpen = isList || field.getAttribute('aria-expanded') === 'true';
-  return { field: refOf(field), page: refOf(document.body), handle: isOpen ? null : refOf(handle ?? field) };
+  return { field: pinnedRefOf(field), page: refOf(document.body), handle: isOpen ? null : refOf(handle ?? field) };
 }
 
 /** @param {{ target: Target, opened?: boolean }} args */

@@ -4,6 +4,7 @@ mod flow;
 mod model;
 mod own;
 mod sandbox;
+mod widgets;
 
 use crate::support::{Client, Reply, Site};
 use serde_json::{Value, json};

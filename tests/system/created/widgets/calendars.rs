@@ -2,11 +2,8 @@ use super::{Bench, Outcome, fill};
 use crate::support::assert_has;
 use serde_json::json;
 
-const STYLES: [&str; 3] = [
-    "flatpickr/dist/flatpickr.css",
-    "react-datepicker/dist/react-datepicker.css",
-    "air-datepicker/air-datepicker.css",
-];
+const STYLES: [&str; 3] =
+    ["flatpickr/dist/flatpickr.css", "react-datepicker/dist/react-datepicker.css", "air-datepicker/air-datepicker.css"];
 
 /// Every calendar opens on March 2025.
 async fn bench_with_tool() -> Bench {
@@ -41,6 +38,7 @@ async fn date_picker_refuses_a_day_that_is_unclear_or_not_taken() {
     pick(&bench, "#flat", "2025-03-12").await.completes(&[]);
     for (target, date, why) in [
         ("#flat", "03/04/2025", "not one clear day"),
+        ("#flat", "2025-03-20 to 2025-03-25", "not one clear day"),
         ("#flat", "2025-02-30", "not one clear day"),
         ("#flat", "2026-06-25", "does not offer"),
         ("#flat", "2026-08-01", "does not go that far"),

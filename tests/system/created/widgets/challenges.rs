@@ -1,7 +1,10 @@
 //! The challenges here are local frames that only look like the real ones from outside.
 
 use super::{Bench, click, witnessed};
-use crate::support::{Client, Project, Site, assert_has, eventually};
+use crate::{
+    created::tool_in,
+    support::{Client, Project, Site, assert_has, eventually},
+};
 use serde_json::json;
 
 const SEND: &str = "<button id=send disabled>Send</button>";
@@ -52,8 +55,7 @@ async fn captcha_handler_waits_for_the_person_at_the_window() {
     client.open(site.url("/")).await;
     let tool = eventually("the tool to be named", async || {
         let refusal = client.click("#send").await.fails("captcha");
-        let mut words = refusal.split(|c: char| !c.is_alphanumeric() && c != '_');
-        words.find(|word| word.starts_with("auto_captcha_handler_")).map(str::to_owned)
+        refusal.contains("auto_captcha_handler_").then(|| tool_in(&refusal))
     })
     .await;
 

@@ -51,4 +51,25 @@ async fn dropdown_handler_takes_only_the_exact_option_and_reads_it_back() {
     assert_has(choose(&bench, "Searchable", &["Pea"]).await.refuses("invalid"), r#""Pear", "Apple", "Plum""#);
     assert_has(choose(&bench, "Plain", &["Quince"]).await.refuses("invalid"), "Disabled option");
     assert_has(choose(&bench, "Stubborn", &["Pear"]).await.refuses("invalid"), r#"shows "pear tart""#);
+
+    let deaf = "<input role=combobox aria-label=Deaf readonly onclick='menu.hidden = false'><p role=combobox>Pear</p>\
+        <ul id=menu hidden onclick='hidden = true'><li>Pear</ul>";
+    bench.show(deaf);
+    assert_has(choose(&bench, "Deaf", &["Pear"]).await.refuses("invalid"), r#"shows """#);
+}
+
+#[tokio::test]
+async fn an_exported_dropdown_handler_fills_a_missions_form() {
+    let bench = bench_with_tool().await;
+    let made = bench.project.read(&format!(".barrhawk/tools/{}.js", bench.tool));
+    bench.project.write("barrhawk-tools/lists.js", made.replace(&bench.tool, "lists"));
+    bench.daemon.until("frankenstein", "/tools", |tools| tools.to_string().contains(r#""lists""#)).await;
+    let mission = json!({
+        "intent": "A fruit can be chosen",
+        "target_url": bench.site.url("/"),
+        "actions": [{ "component_selector": "form", "test_data": { "Searchable": "Plum", "Menu": "Pear" }, "submit": false }],
+        "verification_points": { "ui_text": ["Plum"] },
+    });
+    let plan = bench.daemon.run(json!({ "mission": mission })).await;
+    Outcome { plan, saw: bench.site.bodies("POST /saw") }.completes(&["searchable Plum", "menu Pear"]);
 }

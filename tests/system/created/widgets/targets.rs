@@ -7,7 +7,9 @@ use serde_json::json;
 #[tokio::test]
 async fn smart_selector_finds_a_renamed_button_and_no_other() {
     let mut bench = Bench::start().await;
-    bench.show("<button onclick=saw('cancel')>Cancel</button><button id=submit-button onclick=saw('sent')>Submit</button>");
+    bench.show(
+        "<button onclick=saw('cancel')>Cancel</button><button id=submit-button onclick=saw('sent')>Submit</button>",
+    );
     let steps = [click("#submit-btn")];
     bench.provoke(&steps, "not_found", "smart_selector").await;
     bench.recover(&steps).await.completes(&["sent"]);
