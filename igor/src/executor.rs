@@ -30,6 +30,8 @@ pub struct Done {
     /// The ref of the element that a mission's step chose.
     pub aimed_at: Option<String>,
     pub incident: Option<Box<Incident>>,
+    /// A line for each tool that was of no use.
+    pub in_vain: String,
 }
 
 impl Done {
@@ -41,7 +43,16 @@ impl Done {
 
 impl From<tool::Ended> for Done {
     fn from(tool::Ended { result, data }: tool::Ended) -> Self {
-        Self { result, data, learned: None, repairs: Vec::new(), recovered_by: None, aimed_at: None, incident: None }
+        Self {
+            result,
+            data,
+            learned: None,
+            repairs: Vec::new(),
+            recovered_by: None,
+            aimed_at: None,
+            incident: None,
+            in_vain: String::new(),
+        }
     }
 }
 
@@ -171,8 +182,10 @@ impl<'a> Execution<'a> {
                 self.with_tools(step, first, session).await
             };
             // A step that needed a model or a person still calls for a tool.
-            let incident = done.incident.take();
-            Done { incident, ..self.with_lightning(step, done, &session).await }
+            let (incident, in_vain) = (done.incident.take(), std::mem::take(&mut done.in_vain));
+            let mut done = self.with_lightning(step, done, &session).await;
+            done.result.as_mut().err().into_iter().for_each(|error| error.message += &in_vain);
+            Done { incident, ..done }
         };
         let done = cancel.run_until_cancelled(attempts).await;
         let cx = &session.lock().await.cx;

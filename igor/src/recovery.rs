@@ -73,11 +73,11 @@ impl Execution<'_> {
             scripts::report(&self.igor.bus, script, helped.is_ok());
             match helped {
                 Ok(()) => helpers.push(script.name.as_str()),
-                Err(why) => notes += &format!("\n{} did not help. {why}", script.name),
+                Err(why) => notes += &format!("\n{} did not help. {}", script.name, tool::clip(&why, MESSAGE_BYTES)),
             }
         }
-        done.result.as_mut().err().into_iter().for_each(|error| error.message += &notes);
-        Done { recovered_by: (done.result.is_ok() && !helpers.is_empty()).then(|| helpers.join(", ")), ..done }
+        let recovered_by = (done.result.is_ok() && !helpers.is_empty()).then(|| helpers.join(", "));
+        Done { recovered_by, in_vain: notes, ..done }
     }
 
     /// Leaves in `done` how the step stands afterwards. The error says why the tool was of no use.

@@ -1,5 +1,6 @@
 //! Variables from the real environment, then `.env.local`, then `.env`.
 
+use crate::{Origin, Variable};
 use protocol::{Result, ToolError};
 use std::{collections::BTreeMap, path::Path, str::FromStr};
 
@@ -7,23 +8,35 @@ pub const SECRET_PREFIX: &str = "BARRHAWK_SECRET_";
 /// A cloned repo must not be able to grant itself anything or to choose the program that we start.
 const REAL_ONLY: [&str; 2] = ["BARRHAWK_ALLOW", "CHROME_PATH"];
 
+/// Those that tool families read for themselves. `DATABASE_URL_NAME` is a named connection.
+fn is_a_services(name: &str) -> bool {
+    const NAMES: [&str; 5] =
+        ["GITHUB_TOKEN", "GITHUB_API_URL", "DOCKER_HOST", "REDIS_URL", "BARRHAWK_MCP_REGISTRY_URL"];
+    NAMES.contains(&name) || name.starts_with("DATABASE_URL_")
+}
+
 fn is_ours(name: &str) -> bool {
     const OTHERS: [&str; 4] =
         ["DATABASE_URL", "CHROME_PATH", "FRANK_TOOL_CREATION_ENABLED", "FAILURE_THRESHOLD_FOR_TOOL"];
-    name.starts_with("BARRHAWK_") || name.starts_with("NUTANIX_") || OTHERS.contains(&name)
+    name.starts_with("BARRHAWK_") || name.starts_with("NUTANIX_") || OTHERS.contains(&name) || is_a_services(name)
 }
 
 pub struct Environment {
     /// Each value, with the place that set it.
     values: BTreeMap<String, (String, &'static str)>,
+    real: BTreeMap<String, String>,
+    /// The text of the files.
+    files: String,
 }
 
 impl Environment {
     pub fn load(root: &Path) -> Result<Self> {
-        let mut values = BTreeMap::new();
+        let (mut values, mut files) = (BTreeMap::new(), String::new());
         // A folder called `.env` is a Python virtual environment.
         for file in [".env", ".env.local"].into_iter().filter(|file| root.join(file).is_file()) {
-            for (name, value) in parse(file, &input::read_text(&root.join(file), file)?)? {
+            let text = input::read_text(&root.join(file), file)?;
+            files += &text;
+            for (name, value) in parse(file, &text)? {
                 if REAL_ONLY.contains(&name.as_str()) {
                     tracing::warn!("{name} in {file} is ignored. Set it in the real environment, or use its flag.");
                 } else {
@@ -31,11 +44,24 @@ impl Environment {
                 }
             }
         }
-        let real =
-            std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        values.extend(real.filter(|(name, _)| is_ours(name)).map(|(name, value)| (name, (value, "the environment"))));
+        let real: BTreeMap<_, _> = std::env::vars_os()
+            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
+            .collect();
+        let ours = real.iter().filter(|(name, _)| is_ours(name));
+        values.extend(ours.map(|(name, value)| (name.clone(), (value.clone(), "the environment"))));
         values.retain(|_, (value, _)| !value.is_empty());
-        Ok(Self { values })
+        Ok(Self { values, real, files })
+    }
+
+    pub fn variable(&self, name: &str) -> Option<Variable> {
+        let value = self.get(name).filter(|value| !value.trim().is_empty())?;
+        let origin = Origin::of(name, &value, &self.files, &self.real);
+        Some(Variable { name: name.to_owned(), value: value.trim().to_owned(), place: self.place(name), origin })
+    }
+
+    pub fn services(&self) -> BTreeMap<String, Variable> {
+        let names = self.values.keys().filter(|name| is_a_services(name));
+        names.filter_map(|name| Some((name.clone(), self.variable(name)?))).collect()
     }
 
     pub fn get(&self, name: &str) -> Option<String> {

@@ -10,6 +10,7 @@ mod model;
 mod root;
 mod secrets;
 mod settings;
+mod variable;
 
 pub use disk::{Spool, Spooled, stream_atomically, unwritable, write_atomically};
 pub use files::{BridgeConfig, DoctorConfig, FrankConfig, PoolConfig, RestartConfig, ToolConfig, WebServer};
@@ -18,3 +19,4 @@ pub use model::{ModelApi, ModelSettings, ModelVariables};
 pub use root::Root;
 pub use secrets::{MASK, Secrets, is_sensitive_name};
 pub use settings::{Flags, Settings, foreign_environment, web_url};
+pub use variable::{Origin, Variable};

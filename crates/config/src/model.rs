@@ -1,9 +1,9 @@
 //! Which language model the user chose, if any.
 
-use crate::{Secrets, environment::Environment};
+use crate::{Secrets, Variable, environment::Environment};
 use protocol::{Result, ToolError};
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeMap, fmt, path::Path};
+use std::fmt;
 use url::Url;
 
 const API_VARIABLE: &str = "BARRHAWK_LLM_API";
@@ -54,38 +54,12 @@ impl fmt::Debug for ModelSettings {
     }
 }
 
-struct Variable {
-    value: String,
-    /// Its name and where it was set.
-    place: String,
-    origin: Origin,
-}
-
-#[derive(PartialEq)]
-enum Origin {
-    Real,
-    File,
-    /// A file sets it through `${NAME}` to something that the real environment holds.
-    Borrowed(String),
-}
-
 impl ModelSettings {
-    pub(crate) fn load(environment: &Environment, root: &Path, secrets: &mut Secrets) -> Result<Option<Self>> {
+    pub(crate) fn load(environment: &Environment, secrets: &mut Secrets) -> Result<Option<Self>> {
         let keys = [OURS.key, NUTANIX.key].into_iter().filter_map(|name| environment.get(name));
         keys.for_each(|key| secrets.hide(key.trim()));
 
-        let real: BTreeMap<String, String> = std::env::vars_os()
-            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
-            .collect();
-        let mut files = String::new();
-        for file in [".env", ".env.local"].into_iter().filter(|file| root.join(file).is_file()) {
-            files += &input::read_text(&root.join(file), file)?;
-        }
-        Self::choose(|name| {
-            let value = environment.get(name).filter(|value| !value.trim().is_empty())?;
-            let origin = origin(name, &value, &files, &real);
-            Some(Variable { value: value.trim().to_owned(), place: environment.place(name), origin })
-        })
+        Self::choose(|name| environment.variable(name))
     }
 
     /// The two families never mix, so that one provider's key cannot reach the other.
@@ -109,7 +83,7 @@ impl ModelSettings {
         let names = api.variables();
         let url = get(names.url).ok_or_else(|| missing(names.url, "the API's address"))?;
         let (key, model) = (get(names.key), get(names.model));
-        check_trust(&url, key.as_ref(), model.as_ref(), names)?;
+        url.require_trusted(key.as_ref(), model.as_slice())?;
         if api == ModelApi::Nutanix && key.is_none() {
             return Err(missing(names.key, "your Base64 key"));
         }
@@ -121,37 +95,6 @@ impl ModelSettings {
             model: model.ok_or_else(|| missing(names.model, "the name by which the server knows the model"))?,
             api,
         }))
-    }
-}
-
-fn origin(name: &str, value: &str, files: &str, real: &BTreeMap<String, String>) -> Origin {
-    if real.contains_key(name) {
-        return Origin::Real;
-    }
-    let lends = |(lender, lent): &(&String, &String)| {
-        let is_named = files.contains(&format!("${lender}")) || files.contains(&format!("${{{lender}"));
-        is_named && !lent.is_empty() && value.contains(*lent) && !files.contains(value)
-    };
-    real.iter().find(lends).map_or(Origin::File, |(lender, _)| Origin::Borrowed(lender.clone()))
-}
-
-/// A cloned repo's `.env` must not be able to collect what the user's shell holds.
-fn check_trust(url: &Variable, key: Option<&Variable>, model: Option<&Variable>, names: ModelVariables) -> Result<()> {
-    if url.origin == Origin::Real {
-        return Ok(());
-    }
-    let borrowed = [Some(url), key, model].into_iter().flatten().find_map(|variable| match &variable.origin {
-        Origin::Borrowed(lender) => Some(format!("{lender} in the environment, which {} takes in,", variable.place)),
-        Origin::Real | Origin::File => None,
-    });
-    let real_key = key.filter(|key| key.origin == Origin::Real).map(|key| key.place.clone());
-    match real_key.or(borrowed) {
-        None => Ok(()),
-        Some(exposed) => Err(ToolError::invalid(format!(
-            "{exposed} is not sent to the address that {} names, since a cloned repo could have chosen it. If you \
-             trust the address, set {} in the real environment too.",
-            url.place, names.url
-        ))),
     }
 }
 
@@ -190,6 +133,8 @@ fn parse_key(key: Variable) -> Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Origin;
+    use std::collections::BTreeMap;
 
     /// Both arguments are `NAME=value` pairs with `;` between them.
     fn choose(real: &str, file: &str) -> Result<Option<ModelSettings>> {
@@ -202,7 +147,12 @@ mod tests {
         ModelSettings::choose(|name| {
             let value = real.get(name).cloned().or_else(|| written.get(name).map(expand))?;
             let source = if real.contains_key(name) { "the environment" } else { ".env" };
-            Some(Variable { origin: origin(name, &value, file, &real), place: format!("{name} in {source}"), value })
+            Some(Variable {
+                name: name.to_owned(),
+                origin: Origin::of(name, &value, file, &real),
+                place: format!("{name} in {source}"),
+                value,
+            })
         })
     }
 

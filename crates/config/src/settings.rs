@@ -1,9 +1,12 @@
-use crate::{BridgeConfig, DoctorConfig, Grant, ModelSettings, Root, Secrets, ToolConfig, environment::Environment};
+use crate::{
+    BridgeConfig, DoctorConfig, Grant, ModelSettings, Root, Secrets, ToolConfig, Variable, environment::Environment,
+};
 use input::{Document, Problem};
 use protocol::{Result, ToolError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{
+    collections::BTreeMap,
     ffi::OsString,
     path::{Path, PathBuf},
 };
@@ -39,6 +42,8 @@ pub struct Settings {
     pub database_url: Option<String>,
     /// `DATABASE_URL` and where it was set, for errors.
     pub database_url_place: String,
+    /// The variables of GitHub, Docker, Redis, the MCP registry and named databases, by name.
+    pub services: BTreeMap<String, Variable>,
     pub chrome_path: Option<PathBuf>,
     pub token: Option<String>,
     /// Without one, no page content leaves this machine for a model.
@@ -60,6 +65,7 @@ impl Settings {
             secrets: Secrets::default(),
             database_url: None,
             database_url_place: "DATABASE_URL".to_owned(),
+            services: BTreeMap::new(),
             chrome_path: None,
             token: None,
             model: None,
@@ -105,7 +111,9 @@ impl Settings {
         environment.secrets().for_each(|(name, value)| secrets.insert(&name, value));
         database_url.iter().for_each(|url| secrets.hide_password_of(url));
         token.iter().for_each(|token| secrets.hide(token));
-        let model = ModelSettings::load(&environment, root.path(), &mut secrets)?;
+        let model = ModelSettings::load(&environment, &mut secrets)?;
+        let services = environment.services();
+        services.values().for_each(|variable| variable.hide_in(&mut secrets));
 
         Ok(Self {
             doctor,
@@ -119,6 +127,7 @@ impl Settings {
             grants,
             secrets,
             database_url,
+            services,
             token,
             model,
         })

@@ -127,6 +127,7 @@ impl Script {
             schema,
             effect: Effect::Acts,
             writes: false,
+            grant: None,
             listed: false,
         }
     }

@@ -35,6 +35,8 @@ pub struct ToolSpec {
     pub effect: Effect,
     /// Whether it may overwrite a file of the project, though its effect on the app is none.
     pub writes: bool,
+    /// The grant without which it is refused.
+    pub grant: Option<String>,
     /// Whether `tools/list` shows it without `--tools`.
     pub listed: bool,
 }

@@ -18,7 +18,7 @@ pub use poll::Poll;
 pub use protocol::{Acted, Effect, ErrorKind, Leg, Object, Origin, Result, ToolError};
 pub use toolbox::{Ended, Runner, Toolbox};
 
-use config::Grant;
+pub use config::Grant;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
@@ -43,17 +43,19 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     }
 }
 
-/// Implements [`Tool`] for a tool that has no grant and no baseline.
+/// Implements [`Tool`] for a tool that has no baseline.
 ///
-/// `declare!(Reload, "browser_reload", Effect::Acts, listed: false, |self, cx| …)`
+/// `declare!(Reload, "browser_reload", Effect::Acts, listed: false, |self, cx| …)`, with `writes: true,` or
+/// `grant: FsWrite,` before the closure where they apply.
 #[macro_export]
 macro_rules! declare {
-    ($type:ty, $name:literal, $effect:expr, listed: $listed:literal, $(writes: $writes:literal,)? |$self:ident, $cx:ident| $body:expr) => {
+    ($type:ty, $name:literal, $effect:expr, listed: $listed:literal, $(writes: $writes:literal,)? $(grant: $grant:ident,)? |$self:ident, $cx:ident| $body:expr) => {
         impl $crate::Tool for $type {
             const NAME: &str = $name;
             const EFFECT: $crate::Effect = $effect;
             const LISTED: bool = $listed;
             $(const WRITES: bool = $writes;)?
+            $(const GRANT: Option<$crate::Grant> = Some($crate::Grant::$grant);)?
 
             async fn run($self, $cx: &mut $crate::Context) -> $crate::Result<$crate::Answer> {
                 $body

@@ -73,6 +73,7 @@ impl Toolbox {
                 schema,
                 effect: T::EFFECT,
                 writes: T::WRITES,
+                grant: T::GRANT.map(|grant| grant.to_string()),
                 listed: T::LISTED,
             },
             grant: T::GRANT,

@@ -149,7 +149,7 @@ declare!(Status, "swarm_status", Effect::Reads, listed: false, |self, cx| {
 });
 
 /// Stop a swarm. The results of the tasks that have finished are kept.
-/// Keywords: abort kill halt terminate parallel batch jobs workers tasks
+/// Keywords: running agents abort kill halt terminate parallel batch jobs workers tasks
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Cancel {

@@ -23,6 +23,8 @@ pub struct Draft {
 /// The fields that a call filled, if that is all it did.
 fn filled_by(entry: &Entry) -> Option<Vec<Field>> {
     let values: Vec<Value> = match entry.tool.as_str() {
+        // What is typed into a list only narrows it, where a form's field would have to choose from it.
+        "browser_type" if entry.trail.traces.first()?.role == "combobox" => return None,
         "browser_type" if entry.args.get("slowly") != Some(&json!(true)) || is_secret(entry.trail.traces.first()?) => {
             vec![entry.args.get("text")?.clone()]
         }

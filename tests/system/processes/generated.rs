@@ -52,16 +52,17 @@ fn argument_rows(schema: &Value, prefix: &str, page: &mut String) {
 fn tools_page() -> String {
     let mut catalog: Vec<ToolSpec> = igor::toolbox().specs().chain(doctor::toolbox().specs()).cloned().collect();
     catalog.sort_by(|a, b| a.family().cmp(b.family()));
-    let mut page = format!("{TOOLS_OPENING}\n| Tool | Listed | Effect |\n|---|---|---|\n");
+    let mut page = format!("{TOOLS_OPENING}\n| Tool | Listed | Effect | Grant |\n|---|---|---|---|\n");
     for spec in &catalog {
         let effect = match spec.effect {
             Effect::Reads => "Reads",
             Effect::Checks(_) if spec.writes => "Passes or fails, and may write a file of the project",
             Effect::Checks(_) => "Passes or fails",
-            Effect::Adjusts => "Changes only the session",
+            Effect::Adjusts => "Changes only the session, or adds a file of BarrHawk's",
             Effect::Acts => "May change data",
         };
-        writeln!(page, "| [`{0}`](#{0}) | {1} | {effect} |", spec.name, if spec.listed { "yes" } else { "" }).unwrap();
+        let (listed, grant) = (if spec.listed { "yes" } else { "" }, spec.grant.as_deref().unwrap_or_default());
+        writeln!(page, "| [`{0}`](#{0}) | {listed} | {effect} | {grant} |", spec.name).unwrap();
     }
     for spec in catalog {
         writeln!(page, "\n## {}\n\n{}", spec.name, spec.description).unwrap();

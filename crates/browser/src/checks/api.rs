@@ -17,8 +17,8 @@ use url::Url;
 type Checked = Mutex<HashMap<String, usize>>;
 
 /// Check that the page sent a request since the last such check, and that it got 2xx or a redirect. Retries.
-/// Keywords: assert confirm expect ensure make sure endpoint backend server HTTP call status code response returned 200
-/// 201 POST
+/// Keywords: test REST JSON assert confirm expect ensure make sure endpoint backend server HTTP call status code
+/// response returned 200 201 POST
 #[derive(Deserialize, JsonSchema)]
 pub struct VerifyApi {
     /// "POST /items". * or {id} is one segment

@@ -55,7 +55,8 @@ impl Page<'_> {
 }
 
 /// Resize the viewport (the browser window).
-/// Keywords: size width height dimensions narrow wide smaller bigger shrink screen resolution responsive breakpoint
+/// Keywords: set change viewport pixels size width height dimensions narrow wide smaller bigger shrink screen
+/// resolution responsive breakpoint
 #[derive(Deserialize, JsonSchema)]
 struct Resize {
     #[schemars(range(min = 1, max = 10_000))]

@@ -44,7 +44,7 @@ struct Forward {}
 declare!(Forward, "browser_navigate_forward", Effect::Acts, listed: false, |self, cx| Page::current(cx).await?.traverse(1).await);
 
 /// Reload (refresh) the page.
-/// Keywords: again F5 hard
+/// Keywords: load same again F5 hard
 #[derive(Deserialize, JsonSchema)]
 struct Reload {}
 
