@@ -29,10 +29,14 @@ pub enum Effect {
 pub struct ToolSpec {
     pub name: String,
     pub description: String,
+    /// Other words that people search for it by.
+    pub keywords: String,
     pub schema: Object,
     pub effect: Effect,
     /// Whether it may overwrite a file of the project, though its effect on the app is none.
     pub writes: bool,
+    /// The grant without which it is refused.
+    pub grant: Option<String>,
     /// Whether `tools/list` shows it without `--tools`.
     pub listed: bool,
 }
