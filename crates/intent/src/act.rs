@@ -12,6 +12,10 @@ pub enum Act {
     Back,
     Forward,
     Reload,
+    /// Answers an open `alert` or `confirm`.
+    Dialog {
+        accept: bool,
+    },
     Click {
         element: Element,
         how: Click,
@@ -23,12 +27,17 @@ pub enum Act {
         field: Element,
         text: String,
     },
+    /// Gives a field a text, an option or a state, as its kind needs.
+    Set {
+        field: Element,
+        value: String,
+    },
     /// Types what must never be shown.
     TypePassword {
         field: Element,
         password: Password,
     },
-    /// Chooses options of a list, or a radio of the group that `field` names.
+    /// Chooses options of a list.
     Select {
         field: Element,
         options: Vec<String>,
@@ -92,6 +101,14 @@ pub enum Claim {
         field: Element,
         checked: bool,
     },
+    Enabled {
+        element: Element,
+        enabled: bool,
+    },
+    Value {
+        field: Element,
+        value: String,
+    },
     /// The page's whole URL or path, or with `is_part` any part of its URL.
     Url {
         url: String,
@@ -108,7 +125,7 @@ pub enum Claim {
 pub struct Element {
     /// Its whole label or text.
     pub name: String,
-    /// The ARIA role, where the clause says "button", "link" or the like.
+    /// The ARIA role, or `field` for any field, where the clause says "button", "link" or the like.
     pub role: Option<&'static str>,
     /// The name with the noun that followed it, where that may be a part of it, as in "Copy link".
     pub longer_name: Option<String>,
@@ -119,6 +136,14 @@ pub struct Element {
 /// A password as it was written, which may be a `{{secret.NAME}}`.
 #[derive(Clone, PartialEq)]
 pub struct Password(pub String);
+
+impl Password {
+    pub(crate) fn is_placeholder(&self) -> bool {
+        let inner = self.0.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}")).map(str::trim);
+        let name = inner.and_then(|inner| inner.strip_prefix("secret."));
+        name.is_some_and(|name| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_'))
+    }
+}
 
 impl std::fmt::Debug for Password {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -4,10 +4,21 @@
 //! Pure. It knows no page, no model and no settings.
 
 mod act;
+mod claims;
+mod clauses;
+mod grammar;
+mod keys;
+mod login;
+mod names;
+mod pattern;
+mod shown;
 mod steps;
+mod tokens;
 
 pub use act::{Act, Claim, Click, Element, Password, Wait};
 pub use steps::{Passwords, secret_of};
+
+use protocol::ToolError;
 
 pub const MAX_BYTES: usize = 20_000;
 pub const MAX_CLAUSES: usize = 200;
@@ -48,10 +59,43 @@ pub struct Clause {
     pub act: Option<Act>,
 }
 
+impl Clause {
+    /// Whether words are missing from its text because they may be a password.
+    pub fn is_masked(&self) -> bool {
+        self.text.contains(MASK)
+    }
+}
+
 /// The branches of `text`: at least one, each with at least one clause.
 ///
 /// # Errors
 /// `invalid`, if the text is empty or past a limit.
 pub fn parse(text: &str) -> protocol::Result<Vec<Branch>> {
-    Ok(vec![Branch { name: None, clauses: vec![Clause { text: text.to_owned(), line: 1, act: None }] }])
+    let limit = |is_kept: bool, limit: usize, what: &str| {
+        is_kept
+            .then_some(())
+            .ok_or_else(|| ToolError::invalid(format!("An intent has at most {limit} {what}. Split it.")))
+    };
+    limit(text.len() <= MAX_BYTES, MAX_BYTES, "bytes")?;
+    let parts = clauses::parts(text);
+    limit(parts.len() <= MAX_CLAUSES, MAX_CLAUSES, "clauses")?;
+    if parts.is_empty() {
+        return Err(ToolError::invalid(format!(
+            "The intent is empty. Write steps such as: {}.",
+            PHRASINGS[..3].join(", ")
+        )));
+    }
+    let mut forks = parts.iter().filter(|alternatives| alternatives.len() > 1);
+    let fork = forks.next();
+    limit(forks.next().is_none(), 1, "set of alternatives")?;
+    let count = fork.map_or(1, Vec::len);
+    limit(count <= MAX_BRANCHES, MAX_BRANCHES, "alternatives")?;
+    let branch = |index: usize| Branch {
+        name: match fork.and_then(|fork| fork[index].act.as_ref()) {
+            Some(Act::LogIn { user, .. }) => Some(user.clone()),
+            _ => None,
+        },
+        clauses: parts.iter().map(|alternatives| alternatives.get(index).unwrap_or(&alternatives[0]).clone()).collect(),
+    };
+    Ok((0..count).map(branch).collect())
 }

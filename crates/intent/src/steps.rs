@@ -16,9 +16,9 @@ pub fn secret_of(user: &str) -> String {
 }
 
 impl Passwords {
-    fn placeholder(&mut self, user: &str, Password(written): &Password) -> String {
-        let inner = written.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}")).map(str::trim);
-        if inner.is_some_and(|inner| inner.starts_with("secret.") && !inner.contains('}')) {
+    fn placeholder(&mut self, user: &str, password: &Password) -> String {
+        let written = &password.0;
+        if password.is_placeholder() {
             return written.clone();
         }
         // Never the name that a login with no password reads, whose value this one would replace.
@@ -44,14 +44,21 @@ impl Element {
         }
     }
 
-    /// The selector of what is clicked, hovered over or looked for.
+    /// `default` is the role where the clause gives none, and `state` one that it has to be in.
+    fn named(&self, default: Option<&str>, state: &str) -> String {
+        let role = self.role.or(default).map_or(String::new(), |role| format!("[role={role}]"));
+        let longer = self.longer_name.as_deref().map_or(String::new(), |name| format!("[or={}]", quoted(name)));
+        self.in_row(format!("named={}{role}{longer}{state}", quoted(&self.name)))
+    }
+
+    /// The selector of what is clicked.
     pub fn target(&self) -> String {
-        let name = quoted(&self.name);
-        self.in_row(match (self.role, &self.longer_name) {
-            (None, _) => format!("named={name}"),
-            (Some(role), None) => format!("named={name}[role={role}]"),
-            (Some(role), Some(longer)) => format!("named={name}[role={role}][or={}]", quoted(longer)),
-        })
+        self.named(None, "")
+    }
+
+    /// The selector of what may be mere text.
+    fn anything(&self) -> String {
+        self.named(Some("any"), "")
     }
 
     /// The selector of what is filled in.
@@ -60,11 +67,8 @@ impl Element {
     }
 }
 
-fn fill(field: &Element, value: &str) -> Step {
-    Step::new(
-        "browser_fill_form",
-        json!({ "fields": [{ "target": field.field(), "name": field.name, "value": value }] }),
-    )
+fn fill(target: &str, field: &Element, value: &str) -> Step {
+    Step::new("browser_fill_form", json!({ "fields": [{ "target": target, "name": field.name, "value": value }] }))
 }
 
 fn shown(key: &str, subject: &str, visible: bool) -> Step {
@@ -76,11 +80,14 @@ impl Claim {
         let page = |args| Step::new("verify_page", args);
         match self {
             Self::Text { text, visible } => shown("text", text, *visible),
-            Self::Element { element, visible } => shown("target", &element.target(), *visible),
+            Self::Element { element, visible } => shown("target", &element.anything(), *visible),
             Self::Checked { field, checked } => {
-                let state = if *checked { "" } else { ":not" };
-                shown("target", &format!("{} >> :scope{state}:is(:checked)", field.field()), true)
+                shown("target", &field.named(None, &format!("[checked={checked}]")), true)
             }
+            Self::Enabled { element, enabled } => {
+                shown("target", &element.named(None, &format!("[disabled={}]", !enabled)), true)
+            }
+            Self::Value { field, value } => page(json!({ "target": field.field(), "value": value })),
             Self::Url { url, is_part } => page(json!({ if *is_part { "urlContains" } else { "url" }: url })),
             Self::Title { title, is_part } => page(json!({ if *is_part { "titleContains" } else { "title" }: title })),
         }
@@ -101,20 +108,21 @@ impl Act {
                 "browser_click",
                 match how {
                     Click::Single => json!({ "target": element.target() }),
-                    Click::Double => json!({ "target": element.target(), "doubleClick": true }),
-                    Click::Right => json!({ "target": element.target(), "button": "right" }),
+                    Click::Double => json!({ "target": element.anything(), "doubleClick": true }),
+                    Click::Right => json!({ "target": element.anything(), "button": "right" }),
                 },
             ),
             Self::Submit => Step::new("browser_click", json!({ "target": "submit=\"\"" })),
             Self::Type { field, text } => typed(field, text),
             Self::TypePassword { field, password } => typed(field, &passwords.placeholder("", password)),
-            Self::Select { field, options } => match options.as_slice() {
-                [option] => fill(field, option),
-                _ => Step::new("browser_select_option", json!({ "target": field.field(), "values": options })),
-            },
-            Self::Check { field, checked } => fill(field, &checked.to_string()),
+            Self::Set { field, value } => fill(&field.field(), field, value),
+            Self::Select { field, options } => {
+                Step::new("browser_select_option", json!({ "target": field.field(), "values": options }))
+            }
+            Self::Check { field, checked } => fill(&field.named(Some("checkbox"), ""), field, &checked.to_string()),
+            Self::Dialog { accept } => Step::new("browser_handle_dialog", json!({ "accept": accept })),
             Self::Press { key } => Step::new("browser_press_key", json!({ "key": key })),
-            Self::Hover { element } => Step::new("browser_hover", json!({ "target": element.target() })),
+            Self::Hover { element } => Step::new("browser_hover", json!({ "target": element.anything() })),
             Self::Upload { field, paths } => {
                 let target = field.as_ref().map_or_else(|| "input[type=file]".to_owned(), Element::field);
                 Step::new("browser_set_files", json!({ "target": target, "paths": paths }))

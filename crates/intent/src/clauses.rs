@@ -1,0 +1,218 @@
+//! Cuts a text into clauses. A comma or an "and" may lie inside a clause or between two, so the longest stretch that
+//! has a meaning is taken first.
+
+use crate::{
+    Act, Clause, MAX_CLAUSES, grammar, login, names,
+    pattern::{Span, after, fits},
+    shown,
+    tokens::{Kind, Token, tokens},
+};
+
+/// No rule takes more, and matching a long stretch in every way is slow.
+const MAX_TOKENS: usize = 48;
+const OPENERS: &str = "please|now|first|firstly|second|secondly|next|finally|lastly|also|just|afterwards|afterward|after_that|\
+    and|but|given|when|given_that|let's|go_ahead_and|can_you|could_you|to_finish|at_the_end|once_that's_done|,";
+const SUBJECTS: &str = "i|we|you|the_user|user|a_user|they|he|she";
+const CONDITIONS: &str = "if unless while until once whenever otherwise else repeat for before after don't do never without maybe either optionally";
+
+/// The last of Given, When and Then, which says whether "I am on /items" is something to do or to check.
+#[derive(Clone, Copy, PartialEq)]
+enum Mood {
+    None,
+    Given,
+    When,
+    Then,
+}
+
+/// What a stretch of tokens means.
+enum Reading {
+    Acts(Vec<Act>),
+    /// One for each branch.
+    Logins(Vec<Act>),
+}
+
+struct Piece<'a> {
+    tokens: Span<'a>,
+    reading: Option<Reading>,
+}
+
+struct Reader<'a> {
+    mood: Mood,
+    /// The verb of the clause before, in this sentence.
+    verb: Span<'a>,
+    pieces: Vec<Piece<'a>>,
+}
+
+/// Without the words that only lead in or out. Inside a sentence, a capital makes "Next" a name.
+fn core(mut tokens: Span, opens_sentence: bool) -> Span {
+    if let [step, number, colon, rest @ ..] = tokens
+        && step.is("step")
+        && number.word.parse::<u16>().is_ok()
+        && colon.is(":")
+    {
+        tokens = rest;
+    }
+    while let Some(rest) =
+        after(tokens, OPENERS).filter(|_| opens_sentence || !tokens[0].is_capitalized() || tokens[0].is("and when but"))
+    {
+        tokens = rest;
+    }
+    while let [rest @ .., last] = tokens
+        && (last.is("please :") || last.kind == Kind::Comma)
+    {
+        tokens = rest;
+    }
+    tokens
+}
+
+impl<'a> Reader<'a> {
+    fn reading(&self, tokens: Span) -> Option<Reading> {
+        if self.mood == Mood::Given
+            && let Some(rest) = after(tokens, "i_am|i'm|we_are|the_user_is|user_is|a_user_is")
+        {
+            let page = after(rest, "on|at").and_then(names::page).map(|url| Reading::Acts(vec![Act::Go { url }]));
+            return page.or_else(|| login::users(after(rest, "logged_in|signed_in")?).map(Reading::Logins));
+        }
+        let order =
+            after(tokens, SUBJECTS).map_or(tokens, |rest| after(rest, "want_to|need_to|then|also|now").unwrap_or(rest));
+        if let Some(logins) = login::logins(order).or_else(|| login::users(tokens)) {
+            return Some(Reading::Logins(logins));
+        }
+        let is_order = grammar::is_led_by_verb(order);
+        let acts = grammar::acts(if is_order { order } else { tokens })?;
+        // 'When "Saved" shows' is a condition.
+        let is_condition = self.mood == Mood::When
+            && !is_order
+            && matches!(acts[..], [Act::Verify(_), ..])
+            && !fits(order, "should $");
+        (!is_condition).then_some(Reading::Acts(acts))
+    }
+
+    /// Reads tokens with the verb of the clause before, if they start as its object would.
+    fn carried(&self, tokens: Span) -> Option<Reading> {
+        let first = tokens.first().filter(|_| !self.verb.is_empty())?;
+        let has_value = tokens.len() > 2
+            && tokens.iter().any(Token::is_quoted)
+            && (first.is_capitalized() || tokens[1].is("with to into in field"));
+        let is_marked = first.is_quoted()
+            || (first.is("the") && names::with_role(tokens).is_some())
+            || (first.is("the") && tokens.iter().any(Token::is_quoted));
+        let is_key = self.verb[0].is("press hit") && crate::keys::key(tokens).is_some();
+        let acts = (is_marked || has_value || is_key).then(|| grammar::acts(&[self.verb, tokens].concat()))??;
+        // After `check "Lamp" is visible`, a lone "Desk" is no checkbox.
+        let was_check = matches!(self.pieces.last(), Some(Piece { reading: Some(Reading::Acts(acts)), .. }) if matches!(acts[..], [Act::Verify(_), ..]));
+        let is_lone = names::quoted(tokens).is_some() || names::with_role(tokens).is_some();
+        (!(was_check && is_lone)).then_some(Reading::Acts(acts))
+    }
+
+    /// Takes the clauses of a stretch that holds no "then" and no full stop.
+    fn stretch(&mut self, all: Span<'a>, opens_sentence: bool) {
+        // "Save and Close" is one name.
+        let is_cut = |at: usize| {
+            let is_in_name = at > 0
+                && all[at].is("and &")
+                && all[at - 1].is_capitalized()
+                && all.get(at + 1).is_some_and(|next| next.is_capitalized() && !next.is("i"));
+            (all[at].joins() && !is_in_name)
+                || (all[at].is(":") && all[0].is("as") && grammar::is_led_by_verb(&all[at + 1..]))
+        };
+        let (mut start, earlier) = (0, self.pieces.len());
+        while start < all.len() && self.pieces.len() <= MAX_CLAUSES {
+            if is_cut(start) {
+                start += 1;
+                continue;
+            }
+            let opens = opens_sentence && start == 0;
+            self.mood = mood_of(&all[start]).unwrap_or(self.mood);
+            let mut ends =
+                (start + 1..=all.len()).filter(|end| *end == all.len() || (is_cut(*end) && !all[end - 1].joins()));
+            let near: Vec<usize> = ends.clone().take_while(|end| end - start <= MAX_TOKENS).collect();
+            let found = near.into_iter().rev().find_map(|end| {
+                let tokens = core(&all[start..end], opens);
+                Some((end, self.reading(tokens).or_else(|| self.carried(tokens))?))
+            });
+            let (end, reading) = match found {
+                Some((end, reading)) => (end, Some(reading)),
+                // A condition governs all that follows it.
+                None if all[start].is("when")
+                    || core(&all[start..], opens).first().is_some_and(|first| first.is(CONDITIONS)) =>
+                {
+                    (all.len(), None)
+                }
+                None => (ends.find(|end| !core(&all[start..*end], opens).is_empty()).unwrap_or(all.len()), None),
+            };
+            let order = core(&all[start..end], opens);
+            let order = after(order, SUBJECTS).unwrap_or(order);
+            let is_order = grammar::is_led_by_verb(order);
+            if is_order || reading.is_none() {
+                self.verb = after(order, grammar::CARRIED)
+                    .filter(|_| reading.is_some())
+                    .map_or(&[], |rest| &order[..order.len() - rest.len()]);
+            }
+            // Words that are no order of their own may qualify the clause before them, which is then in doubt too.
+            let mut from = start;
+            if reading.is_none() && !is_order && self.pieces.len() > earlier {
+                let before = self.pieces.pop().map(|piece| piece.tokens[0].range.start);
+                from = all.iter().position(|token| Some(token.range.start) == before).unwrap_or(start);
+            }
+            self.pieces.push(Piece { tokens: &all[from..end], reading });
+            start = end;
+        }
+    }
+
+    fn sentence(&mut self, tokens: Span<'a>) {
+        self.verb = &[];
+        let is_conditional = core(tokens, true).first().is_some_and(|first| first.is("if unless"));
+        let is_then = |token: &Token| token.is("then") && !is_conditional;
+        for (index, stretch) in tokens.split(is_then).enumerate() {
+            if index > 0 {
+                self.mood = Mood::Then;
+            }
+            self.stretch(stretch, index == 0);
+        }
+    }
+}
+
+fn mood_of(token: &Token) -> Option<Mood> {
+    [("given", Mood::Given), ("when", Mood::When)].into_iter().find(|(word, _)| token.is(word)).map(|(_, mood)| mood)
+}
+
+/// Where an "as admin and as guest" starts that ends the text, and so is said of all of it.
+fn closing_alternatives(tokens: Span) -> Option<usize> {
+    let start = (tokens.len().saturating_sub(MAX_TOKENS).max(1)..tokens.len())
+        .find(|start| login::users(&tokens[*start..]).is_some_and(|users| users.len() > 1))?;
+    let logs_in = (0..start).any(|at| {
+        tokens[at].is("logged signed")
+            || after(&tokens[at..], login::VERBS)
+                .is_some_and(|rest| rest.first().is_some_and(|next| next.is("as with using both once")))
+    });
+    (!logs_in && !tokens[0].is("as")).then_some(start)
+}
+
+/// The clauses in the order in which they run. Each is alone, or one of the alternatives that make branches.
+pub fn parts(source: &str) -> Vec<Vec<Clause>> {
+    let all = tokens(source);
+    let all = &all[..all.iter().rposition(|token| token.kind != Kind::Stop).map_or(0, |last| last + 1)];
+    let (steps, closing) = all.split_at(closing_alternatives(all).unwrap_or(all.len()));
+    let mut reader = Reader { mood: Mood::None, verb: &[], pieces: Vec::new() };
+    reader.sentence(closing);
+    steps.split(|token| token.kind == Kind::Stop).for_each(|sentence| reader.sentence(sentence));
+
+    let (mut parts, mut was_private) = (Vec::new(), false);
+    for Piece { tokens, reading } in reader.pieces {
+        let clause = |text: &str, act| Clause { text: text.to_owned(), line: tokens[0].line, act };
+        let each = |acts: Vec<Act>| {
+            let text = shown::understood(source, tokens, &acts);
+            acts.into_iter().map(|act| clause(&text, Some(act))).collect::<Vec<_>>()
+        };
+        // A full stop or a line break may have cut a password off from its label.
+        let is_private = shown::may_hold_password(tokens) || (was_private && !grammar::is_led_by_verb(tokens));
+        was_private = is_private && reading.is_none();
+        match reading {
+            Some(Reading::Acts(acts)) => parts.extend(each(acts).into_iter().map(|clause| vec![clause])),
+            Some(Reading::Logins(logins)) => parts.push(each(logins)),
+            None => parts.push(vec![clause(&shown::not_understood(source, tokens, is_private), None)]),
+        }
+    }
+    parts
+}

@@ -1,0 +1,57 @@
+//! Keys, as people write them and as `browser_press_key` does.
+
+use crate::pattern::Span;
+
+/// Whether a button is likely to have the same name comes last.
+const KEYS: [(&str, &str, bool); 19] = [
+    ("enter return", "Enter", false),
+    ("tab", "Tab", false),
+    ("escape esc", "Escape", false),
+    ("space spacebar", "Space", false),
+    ("backspace", "Backspace", false),
+    ("arrowdown downarrow", "ArrowDown", false),
+    ("arrowup uparrow", "ArrowUp", false),
+    ("arrowleft leftarrow", "ArrowLeft", false),
+    ("arrowright rightarrow", "ArrowRight", false),
+    ("pagedown pgdn", "PageDown", false),
+    ("pageup pgup", "PageUp", false),
+    ("down", "ArrowDown", true),
+    ("up", "ArrowUp", true),
+    ("left", "ArrowLeft", true),
+    ("right", "ArrowRight", true),
+    ("delete del", "Delete", true),
+    ("insert", "Insert", true),
+    ("home", "Home", true),
+    ("end", "End", true),
+];
+const MODIFIERS: [(&str, &str); 4] =
+    [("ctrl control", "Control"), ("shift", "Shift"), ("alt option", "Alt"), ("cmd command meta", "Meta")];
+
+#[derive(PartialEq)]
+pub struct Key {
+    pub name: String,
+    /// "Press Delete" may mean a button.
+    pub may_be_button: bool,
+}
+
+pub fn key(tokens: Span) -> Option<Key> {
+    let written: String = tokens.iter().flat_map(|token| token.text.split(' ')).collect();
+    let among = |names: &str, name: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
+    let mut parts: Vec<&str> = written.split(['+', '-']).collect();
+    let last = parts.pop()?;
+    let modifier =
+        |part: &&str| MODIFIERS.iter().find(|(names, _)| among(names, part)).map(|(_, name)| (*name).to_owned());
+    let mut names: Vec<String> = parts.iter().map(modifier).collect::<Option<_>>()?;
+    let is_function = last
+        .strip_prefix(['f', 'F'])
+        .and_then(|number| number.parse::<u8>().ok())
+        .is_some_and(|number| (1..=12).contains(&number));
+    let (name, may_be_button) = match KEYS.iter().find(|(names, ..)| among(names, last)) {
+        Some((_, name, may_be_button)) => ((*name).to_owned(), *may_be_button),
+        None if is_function => (last.to_uppercase(), false),
+        None if last.chars().count() == 1 => (last.to_owned(), true),
+        None => return None,
+    };
+    names.push(name);
+    Some(Key { name: names.join("+"), may_be_button: may_be_button && parts.is_empty() })
+}

@@ -1,0 +1,79 @@
+//! "Log in as", and the alternatives that make branches.
+
+use crate::{
+    Act, Password,
+    pattern::{Span, after, read},
+    tokens::{Kind, Token},
+};
+
+pub const VERBS: &str =
+    "log_in|login|log_on|logon|log-in|sign_in|signin|sign_on|sign-in|authenticate|log_back_in|sign_back_in";
+const NO_USERS: &str = "a an the user someone somebody anyone me myself usual before each every another other both and or with as \
+    password credentials him her them it valid invalid again different";
+
+fn token<'a>(tokens: Span<'a>) -> Option<&'a Token> {
+    tokens
+        .first()
+        .filter(|token| tokens.len() == 1 && matches!(token.kind, Kind::Word | Kind::Quoted) && !token.text.is_empty())
+}
+
+/// `admin/hunter2` is no user: it may hold a password.
+fn user(tokens: Span) -> Option<String> {
+    let is_name =
+        |token: &&Token| token.is_quoted() || !(token.is(NO_USERS) || token.text.contains(['/', ':', '=', '"']));
+    read(tokens, "the|a|an? user|username|user_name|email|account? :? $ user|account?", |slots| {
+        token(slots[0]).filter(is_name).map(|token| token.text.clone())
+    })
+}
+
+/// A secret's value is not filled in again, so a placeholder has to be the whole password.
+pub fn password(text: String) -> Option<Password> {
+    let password = Password(text);
+    (password.is_placeholder() || !["{{unique", "{{var.", "{{secret."].iter().any(|start| password.0.contains(start)))
+        .then_some(password)
+}
+
+fn credentials(tokens: Span) -> Option<Act> {
+    let both = |slots: &[Span], is_marked: bool| {
+        let written = token(slots[1])
+            .filter(|token| token.is_quoted() || (is_marked && !token.is(": =")) || token.text.starts_with("{{"))?;
+        Some(Act::LogIn { user: user(slots[0])?, password: Some(password(written.text.clone())?) })
+    };
+    // With no password, the secret's name comes from the user's letters.
+    let has_secret = |user: &String| !user.contains("{{") && user.contains(|c: char| c.is_ascii_alphanumeric());
+    user(tokens)
+        .filter(has_secret)
+        .map(|user| Act::LogIn { user, password: None })
+        .or_else(|| read(tokens, "$ ,? with|using|and? the? password|pass|pw|pwd :|=|of? $", |slots| both(slots, true)))
+        .or_else(|| read(tokens, "$ / $", |slots| both(slots, true)))
+        .or_else(|| read(tokens, "$ with|using $", |slots| both(slots, false)))
+}
+
+/// "As admin and as guest", or one alone. Each further user needs its own "as", or a "both" or an "or", since "and
+/// reload" names nobody.
+pub fn users(tokens: Span) -> Option<Vec<Act>> {
+    let tokens = after(tokens, "both|once|separately").unwrap_or(tokens);
+    let rest = after(tokens, "as")?;
+    let pair = |slots: &[Span]| Some(vec![credentials(slots[0])?, credentials(slots[1])?]);
+    credentials(rest)
+        .map(|one| vec![one])
+        .or_else(|| read(rest, "both $ and $", pair))
+        .or_else(|| read(rest, "either? $ or $", pair))
+        .or_else(|| {
+            let more = |slots: &[Span]| {
+                let first = credentials(slots[0])?;
+                Some([vec![first], users(slots[1])?].concat())
+            };
+            read(rest, "$ ,|and|or|,_and|,_or|and_also|and_again $", more)
+        })
+}
+
+/// One login, or one for each branch.
+pub fn logins(tokens: Span) -> Option<Vec<Act>> {
+    let rest = after(tokens, VERBS)?;
+    let named = |rest| {
+        credentials(rest)
+            .filter(|act| matches!(act, Act::LogIn { password: Some(_), .. }) || after(rest, "user|username").is_some())
+    };
+    users(rest).or_else(|| named(after(rest, "with|using")?).map(|one| vec![one]))
+}

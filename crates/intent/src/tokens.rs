@@ -1,0 +1,155 @@
+//! From text to words, quotations and the marks between clauses.
+
+use std::ops::Range;
+
+const QUOTES: [(char, &str); 8] =
+    [('"', "\"”"), ('“', "”\""), ('„', "“”"), ('\'', "'’"), ('‘', "’'"), ('`', "`"), ('«', "»"), ('”', "”")];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Word,
+    Quoted,
+    /// A quotation that is never closed, up to the end of its line.
+    Unclosed,
+    Comma,
+    /// The end of a sentence or a line.
+    Stop,
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    /// Without its quotes.
+    pub text: String,
+    /// In lower case and with straight apostrophes. Empty for a quotation, which is never a word of the grammar.
+    pub word: String,
+    pub range: Range<usize>,
+    pub line: usize,
+}
+
+impl Token {
+    /// Whether it is one of `words`, which spaces separate.
+    pub fn is(&self, words: &str) -> bool {
+        words.split(' ').any(|word| word == self.word)
+    }
+
+    pub fn is_quoted(&self) -> bool {
+        self.kind == Kind::Quoted
+    }
+
+    /// A capital sets a name apart from the same word of the grammar, as in "click On hold".
+    pub fn is_capitalized(&self) -> bool {
+        self.kind == Kind::Word && self.text.starts_with(char::is_uppercase)
+    }
+
+    pub fn joins(&self) -> bool {
+        self.kind == Kind::Comma || self.is("and &")
+    }
+}
+
+pub fn tokens(text: &str) -> Vec<Token> {
+    let (mut tokens, mut start, mut has_scenario) = (Vec::new(), 0, false);
+    for (index, line) in text.split_inclusive('\n').enumerate() {
+        let lower = line.trim().to_lowercase();
+        // A second scenario would need a session of its own, so its title is left in, to be refused.
+        let is_title = (lower.starts_with("scenario:") && !std::mem::replace(&mut has_scenario, true))
+            || lower.starts_with("feature:")
+            || lower == "steps:";
+        if !(is_title && tokens.is_empty() && lower != text.trim().to_lowercase()) {
+            read_line(line, start, index + 1, &mut tokens);
+        }
+        start += line.len();
+    }
+    tokens
+}
+
+fn read_line(line: &str, offset: usize, number: usize, tokens: &mut Vec<Token>) {
+    let mut push = |kind, text: &str, range: Range<usize>| {
+        let word = if matches!(kind, Kind::Word | Kind::Comma) {
+            text.to_lowercase().replace('’', "'")
+        } else {
+            String::new()
+        };
+        tokens.push(Token {
+            kind,
+            text: text.to_owned(),
+            word,
+            range: offset + range.start..offset + range.end,
+            line: number,
+        });
+    };
+    let (mut at, mut item, mut is_first) = (0, None, true);
+    while let Some(skipped) = line[at..].find(|c: char| !c.is_whitespace()) {
+        at += skipped;
+        let rest = &line[at..];
+        let opens_line = std::mem::take(&mut is_first);
+        if let Some((kind, text, length)) = quotation(rest) {
+            push(kind, &text, at..at + length);
+            at += length;
+            continue;
+        }
+        let raw = word_at(rest);
+        let has_more = !rest[raw.len()..].trim().is_empty();
+        let number = item_number(raw).filter(|number| has_more && (opens_line || item == Some(number - 1)));
+        if number.is_some() || ["->", "→", "=>"].contains(&raw) || (opens_line && ["-", "*", "•", "–"].contains(&raw))
+        {
+            item = number.or(item);
+            push(Kind::Stop, raw, at..at + raw.len());
+        } else {
+            let word = if raw.ends_with("...") { raw } else { raw.trim_end_matches([',', ';', '.', ':']) };
+            match word {
+                "" => {}
+                "!" => push(Kind::Stop, word, at..at + 1),
+                _ => push(Kind::Word, word, at..at + word.len()),
+            }
+            for (index, mark) in raw.match_indices([',', ';', '.', ':']).filter(|(index, _)| *index >= word.len()) {
+                let kind = match mark {
+                    "," => Kind::Comma,
+                    ":" => Kind::Word,
+                    _ => Kind::Stop,
+                };
+                push(kind, mark, at + index..at + index + 1);
+            }
+        }
+        at += raw.len();
+    }
+    if !is_first {
+        push(Kind::Stop, "", line.len()..line.len());
+    }
+}
+
+/// Up to the next space outside a `{{placeholder}}`, or to a quotation that follows `=`, `:` or `,` directly.
+fn word_at(text: &str) -> &str {
+    let is_end = |&(at, c): &(usize, char)| {
+        let before = &text[..at];
+        (c.is_whitespace() && !(before.rfind("{{") > before.rfind("}}") && text[at..].contains("}}")))
+            || ("\"“".contains(c) && before.ends_with([':', ',', '=']))
+    };
+    &text[..text.char_indices().find(is_end).map_or(text.len(), |(at, _)| at)]
+}
+
+/// Of `1.`, `2)` or `(3)`.
+fn item_number(word: &str) -> Option<i32> {
+    word.trim_start_matches('(').strip_suffix(['.', ')']).filter(|digits| digits.len() < 4)?.parse().ok()
+}
+
+/// A quote closes only at the end of a word, so that the apostrophe in `'Don't save'` is text.
+fn quotation(text: &str) -> Option<(Kind, String, usize)> {
+    let mut chars = text.char_indices().peekable();
+    let (_, opener) = chars.next()?;
+    let (_, closers) = QUOTES.iter().find(|(quote, _)| *quote == opener)?;
+    // A quote of the other shape closes only where its own partner is missing.
+    let closer = closers.chars().find(|closer| text[opener.len_utf8()..].contains(*closer));
+    let mut inner = String::new();
+    while let Some((at, c)) = chars.next() {
+        let next = chars.peek().map(|(_, next)| *next);
+        if c == '\\' && next.is_some() && next == closer {
+            inner.extend(chars.next().map(|(_, quote)| quote));
+        } else if Some(c) == closer && next.is_none_or(|next| next.is_whitespace() || ",;.:!)".contains(next)) {
+            return Some((Kind::Quoted, inner, at + c.len_utf8()));
+        } else {
+            inner.push(c);
+        }
+    }
+    Some((Kind::Unclosed, inner, text.trim_end().len()))
+}
