@@ -70,6 +70,8 @@ pub enum Command {
     },
     /// Crawl a site without changing anything, and write semantic_graph.json
     Map(crate::commands::map::Map),
+    /// Write a mission from a task in plain steps, the graph and the database's schema
+    Generate(crate::commands::generate::Generate),
     /// Add BarrHawk to the project's .mcp.json, then do check
     Init,
     /// Try the browser, the database and the model

@@ -52,6 +52,7 @@ async fn dispatch(Cli { everywhere, command }: Cli) -> Result<u8> {
             commands::validate::command(config::Flags { base_url, ..flags }, &paths)
         }
         Some(Command::Map(map)) => commands::map::command(flags, map).await,
+        Some(Command::Generate(generate)) => commands::generate::command(flags, generate).await,
         Some(Command::Init) => commands::init::command(flags).await,
         Some(Command::Check) => commands::check::command(flags).await,
         Some(Command::Demo(demo)) => commands::demo::command(flags, demo).await,

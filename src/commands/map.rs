@@ -60,7 +60,10 @@ pub async fn command(flags: Flags, Map { url, login, max_pages, max_depth, out }
     let out = out.unwrap_or_else(|| settings.root.path().join(graph::FILE));
     let is_replaceable = |file: Document| file.value["pages"].is_array() && file.value["origin"].is_string();
     if out.metadata().is_ok_and(|file| file.len() > 0) && !Document::read(&out, "").is_ok_and(is_replaceable) {
-        return Err(ToolError::invalid(format!("{} is there, and is no graph. Remove it, or pass --out.", shown(&out))));
+        return Err(ToolError::invalid(format!(
+            "{} is there, and is no graph. Remove it, or pass --out.",
+            shown(&out)
+        )));
     }
     let login = login.map(|path| named_file(&path, &settings)).transpose()?;
     if let Some(path) = &login
@@ -117,7 +120,8 @@ fn say_what_is_left_out(graph: &Graph) {
     (!all.is_empty()).then(|| say("Left out (all are under left_out in the file):"));
     for group in all.chunk_by(|one, other| one.why == other.why) {
         let examples: Vec<_> = group.iter().take(EXAMPLES_SHOWN).map(|left| left.what.as_str()).collect();
-        let more = group.len().checked_sub(EXAMPLES_SHOWN + 1).map_or(String::new(), |n| format!(", and {} more", n + 1));
+        let more =
+            group.len().checked_sub(EXAMPLES_SHOWN + 1).map_or(String::new(), |n| format!(", and {} more", n + 1));
         say(format!("  {}: {}{more}", group[0].why, examples.join(", ")));
     }
 }

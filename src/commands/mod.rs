@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod demo;
+pub mod generate;
 pub mod init;
 pub mod map;
 pub mod merge;

@@ -198,7 +198,24 @@ const CALLS = {
 };
 
 /** For the scripts that the host sends on demand. */
-export const LENT = { CONTROLS, collapse, elementOfRef, formOf, invitesPointer, isField, isOffered, isPassword, isStartingUp, isSubmitButton, isVisible, lastingSelector, nameOf, queryAll, radioGroupOf, roleOf };
+export const LENT = {
+  CONTROLS,
+  collapse,
+  elementOfRef,
+  formOf,
+  invitesPointer,
+  isField,
+  isOffered,
+  isPassword,
+  isStartingUp,
+  isSubmitButton,
+  isVisible,
+  lastingSelector,
+  nameOf,
+  queryAll,
+  radioGroupOf,
+  roleOf,
+};
 
 /** The frame's side of the wire. */
 export const calls = {

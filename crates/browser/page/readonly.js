@@ -7,7 +7,8 @@
   Object.defineProperty(window, '__barrhawkHeld', { value: held });
 
   /** @param {string} method @param {unknown} url */
-  const hold = (method, url) => void held.push([method.toUpperCase(), URL.parse(`${url}`, document.baseURI)?.href ?? '']);
+  const hold = (method, url) =>
+    void held.push([method.toUpperCase(), URL.parse(`${url}`, document.baseURI)?.href ?? '']);
   /** @param {string} method */
   const reads = (method) => /^(get|head)$/i.test(method);
   const never = () => new Promise(() => {});

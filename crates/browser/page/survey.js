@@ -37,11 +37,16 @@ export function surveyor(lent) {
     const input = /** @type {HTMLInputElement} */ (element);
     const frame = group.length > 0 && element.closest('fieldset,[role=radiogroup]');
     const label = group.length > 0 ? (frame ? nameOf(frame) : '') : nameOf(element);
-    const options = element instanceof HTMLSelectElement ? [...element.options].map((each) => each.label) : group.map(nameOf);
+    const options =
+      element instanceof HTMLSelectElement ? [...element.options].map((each) => each.label) : group.map(nameOf);
     return {
       label: brief(label.replace(/[\s:*]+$/, '')),
       name: element.getAttribute('name') ?? '',
-      type: lent.isPassword(element) ? 'password' : element.matches('input,select,textarea') ? input.type : roleOf(element),
+      type: lent.isPassword(element)
+        ? 'password'
+        : element.matches('input,select,textarea')
+          ? input.type
+          : roleOf(element),
       required: input.required === true || element.getAttribute('aria-required') === 'true',
       max_length: input.maxLength > 0 ? input.maxLength : undefined,
       options: options.slice(0, MAX_OPTIONS).map(brief),

@@ -83,8 +83,9 @@ impl Route {
 impl BrowserContext {
     /// Changes the routes, and waits until every tab and frame follows them.
     pub async fn change_routes<T>(&self, change: impl FnOnce(&mut Vec<Route>) -> T) -> T {
-        let (result, is_empty, sessions) =
-            self.update(|state| (change(&mut state.routes), state.routes.is_empty() && state.read_only.is_none(), state.sessions()));
+        let (result, is_empty, sessions) = self.update(|state| {
+            (change(&mut state.routes), state.routes.is_empty() && state.read_only.is_none(), state.sessions())
+        });
         let method = if is_empty { "Fetch.disable" } else { "Fetch.enable" };
         futures_util::future::join_all(
             sessions.iter().map(|session| self.chromium.connection.send(session, method, json!({}))),

@@ -52,7 +52,7 @@ pub struct Link {
     /// None for one that is not shown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub selector: Option<String>,
-    /// It is the first of several that differ by an id.
+    /// It is the first of several of this name, which differ by an id.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub repeats: bool,
 }

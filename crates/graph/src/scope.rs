@@ -56,7 +56,8 @@ impl Scope {
                     .any(|part| name.to_lowercase().contains(part))
                 || ["sig", "key", "sid", "jwt", "auth"].contains(&name)
         };
-        let has_token = address.split(['?', '&', ';']).filter_map(|pair| pair.split_once('=')).any(|pair| is_token(pair.0));
+        let has_token =
+            address.split(['?', '&', ';']).filter_map(|pair| pair.split_once('=')).any(|pair| is_token(pair.0));
         let extension = url.path().rsplit_once('.').map(|(_, extension)| extension.to_lowercase());
         if !self.holds(url) {
             Some(Reason::OtherOrigin)

@@ -10,6 +10,7 @@ mod layout;
 mod lock;
 mod rewrite;
 mod shelved;
+mod values;
 
 pub use claim::Claim;
 pub use compile::Source;
@@ -18,6 +19,7 @@ pub use format::editor_schema;
 pub use layout::pretty;
 pub use rewrite::{Change, Lessons};
 pub use shelved::Shelved;
+pub use values::{make_unique, take_out_secrets};
 
 use config::Settings;
 use format::MissionFile;

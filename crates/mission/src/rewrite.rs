@@ -40,6 +40,11 @@ pub struct Change {
 }
 
 impl Change {
+    /// `text` in place of what the file holds.
+    pub fn replacing(path: PathBuf, text: String) -> Self {
+        Self { before: std::fs::read(&path).ok(), after: text.into_bytes(), path }
+    }
+
     pub fn apply(&self) -> Result<()> {
         config::write_atomically(&self.path, &self.after)
     }
@@ -89,8 +94,7 @@ impl Mission {
         lock.targets =
             (0..self.steps.len()).filter_map(|index| Some((sources[index].key.clone(), fingerprint(index)?))).collect();
         if lock != self.lock {
-            let path = lock::path_beside(path);
-            changes.push(Change { before: std::fs::read(&path).ok(), after: pretty(&json!(lock)).into_bytes(), path });
+            changes.push(Change::replacing(lock::path_beside(path), pretty(&json!(lock))));
         }
         Ok(changes)
     }

@@ -50,6 +50,9 @@ pub struct Repair {
     pub confidence: f64,
     pub reasoning: String,
     pub by: String,
+    /// For a target: the path of its page, as the graph writes it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub page: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,8 +1,9 @@
 //! What a run's missions learned. It is written when the run ends, since a dev server may reload its pages at any
 //! change in the project.
 
+use super::graph_heals::GraphHeals;
 use config::{Spool, Spooled, unwritable};
-use mission::{Lessons, Mission, Setting, Shelved};
+use mission::{Change, Lessons, Mission, Setting, Shelved};
 use protocol::Result;
 use std::{collections::BTreeMap, io, path::Path, sync::Arc};
 
@@ -39,22 +40,30 @@ impl Notebook {
     /// Writes heals and fingerprints into the user's files or, under CI, into a patch. Gives what to tell them.
     pub fn write_back(&self, out: &Path, setting: Setting) -> Vec<String> {
         let (root, is_ci) = (&setting.settings.root, setting.settings.ci);
-        let (mut notes, mut patch) = (Vec::new(), String::new());
+        let (mut notes, mut patch, mut graph) = (Vec::new(), String::new(), GraphHeals::default());
+        let mut take = |change: &Change| {
+            if is_ci {
+                patch.push_str(&change.patch(&root.show(&change.path)));
+                return Ok(());
+            }
+            change.apply()
+        };
         for (file, places) in self.files.values().filter_map(|(file, places)| Some((file, places.as_ref()?))) {
             let mut write = || {
                 let lessons = self.read(places).map_err(no_room)?;
-                let changes = file.open(setting)?.changes(&lessons, setting)?;
-                if is_ci {
-                    patch.extend(changes.iter().map(|change| change.patch(&root.show(&change.path))));
-                    return Ok(None);
-                }
-                changes.iter().try_for_each(mission::Change::apply)?;
-                let is_healed = !lessons.repairs.is_empty() && file.path.is_some();
+                let mission = file.open(setting)?;
+                mission.changes(&lessons, setting)?.iter().try_for_each(&mut take)?;
+                file.path.is_some().then(|| graph.note(&mission, &lessons));
+                let is_healed = !lessons.repairs.is_empty() && file.path.is_some() && !is_ci;
                 Result::Ok(
                     is_healed.then(|| format!("The heals are written into {}. Review and commit it.", file.shown)),
                 )
             };
             notes.extend(write().unwrap_or_else(|error: protocol::ToolError| Some(error.message)));
+        }
+        match graph.change(root).and_then(|change| change.as_ref().map(take).transpose()) {
+            Ok(taken) => notes.extend(taken.filter(|()| !is_ci).map(|()| format!("{} has them too.", graph::FILE))),
+            Err(error) => notes.push(error.message),
         }
         let path = out.join(PATCH);
         if patch.is_empty() {

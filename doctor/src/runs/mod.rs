@@ -1,6 +1,7 @@
 //! Runs of missions: which run, side by side and in what order, and what is left behind.
 
 mod claims;
+mod graph_heals;
 mod job;
 mod lessons;
 mod mapping;

@@ -259,7 +259,15 @@ impl Search<'_> {
         }
         let from = self.selector().to_owned();
         let to = self.placeholders.restore(&trace.selector, &cx.secrets);
-        Ok(Some(Repair { of: Repaired::Target, from, to, confidence, reasoning, by: by.to_owned() }))
+        Ok(Some(Repair {
+            of: Repaired::Target,
+            from,
+            to,
+            confidence,
+            reasoning,
+            by: by.to_owned(),
+            page: browser::mapped_path(cx),
+        }))
     }
 
     /// For a select: the value of the option that the step means. Where that is relabelled, `args` get the new label.
@@ -299,6 +307,7 @@ impl Search<'_> {
             confidence: if known.is_some() { 1.0 } else { 0.9 },
             reasoning,
             by: LOCAL.to_owned(),
+            page: None,
         };
         ChosenOption { value: Some(value), repair: Some(repair), is_missing: false }
     }

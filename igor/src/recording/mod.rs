@@ -38,8 +38,8 @@ pub async fn recall(Session { cx, journal, .. }: &mut Session) -> Result<Recordi
     if !points.is_empty() {
         mission["verification_points"] = points.into();
     }
-    notes.extend(values::make_unique(&mut mission, &unique));
-    values::take_out_secrets(&mut mission, cx);
+    notes.extend(mission::make_unique(&mut mission, &unique));
+    mission::take_out_secrets(&mut mission, &cx.secrets);
     notes.iter_mut().for_each(|note| cx.secrets.mask(note));
     Ok(Recording { mission: mission.as_object_mut().map(std::mem::take).unwrap_or_default(), notes, secrets })
 }

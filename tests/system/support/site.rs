@@ -133,6 +133,11 @@ impl Site {
         self.seen.lock().iter().filter(|seen| format!("{} {}", seen.method, seen.path) == route).cloned().collect()
     }
 
+    /// Every route that was asked for.
+    pub fn routes_seen(&self) -> std::collections::BTreeSet<String> {
+        self.seen.lock().iter().map(|seen| format!("{} {}", seen.method, seen.path)).collect()
+    }
+
     pub fn bodies(&self, route: &str) -> Vec<String> {
         self.seen(route).into_iter().map(|seen| seen.body).collect()
     }

@@ -73,10 +73,6 @@ impl<'a> Explorer<'a> {
             }
             return Ok(false);
         };
-        let sent = self.page.context.read(|state| {
-            let scripted = state.network.since(0).iter().filter(|sent| !sent.is_static() && sent.kind != "Document");
-            scripted.map(|sent| (sent.method.clone(), sent.url.clone())).collect::<Vec<_>>()
-        });
         let arrived = template_of(&survey.url);
         self.found = graph::Page {
             path: if arrived == template_of(&visit.url) { visit.path.clone() } else { arrived },
@@ -84,12 +80,18 @@ impl<'a> Explorer<'a> {
             clicks: self.way.1.clone(),
             title: std::mem::take(&mut survey.title),
             heading: std::mem::take(&mut survey.heading),
-            requests: sent.iter().filter_map(|request| endpoint_of(request, &self.scope)).chain(blocked).collect(),
+            requests: blocked.into_iter().collect(),
             ..graph::Page::default()
         };
         let (home, buttons) = (survey.url.clone(), std::mem::take(&mut survey.buttons));
         self.take_in(survey, None).await?;
         self.try_buttons(buttons, &home).await?;
+        self.page.context.read(|state| {
+            let scripted = state.network.since(0).iter().filter(|sent| sent.kind == "Fetch" || sent.kind == "XHR");
+            let answered =
+                scripted.filter(|sent| sent.status.is_some()).map(|sent| (sent.method.clone(), sent.url.clone()));
+            self.found.requests.extend(answered.filter_map(|request| endpoint_of(&request, &self.scope)));
+        });
         Ok(true)
     }
 
@@ -193,6 +195,9 @@ impl<'a> Explorer<'a> {
             group.sort_by_cached_key(|(url, link)| {
                 (is_avoided(url, link) || self.scope.objection(url).is_some(), !link.is_shown, url.query().is_some())
             });
+            let is_repeated =
+                |(url, link): &(Url, Control)| group.iter().any(|other| other.1.name == link.name && other.0 != *url);
+            let name_repeats = repeats && is_repeated(&group[0]);
             let mut names = BTreeSet::new();
             group.retain(|(_, link)| names.insert(link.name.clone()));
             group.truncate(if repeats { 1 } else { MAX_NAMES });
@@ -202,11 +207,13 @@ impl<'a> Explorer<'a> {
             for (url, link) in group {
                 let selector = link.is_shown.then(|| selectors.next()).flatten();
                 match self.scope.holds(&url) {
-                    true if is_avoided(&url, &link) => self.leave_out(Reason::Risky, format!("link {:?} to {to}", link.name)),
+                    true if is_avoided(&url, &link) => {
+                        self.leave_out(Reason::Risky, format!("link {:?} to {to}", link.name))
+                    }
                     true if link.is_file => self.leave_out(Reason::NotAPage, &to),
                     _ => self.lead_to(url, to.clone(), selector.iter().cloned().collect()),
                 }
-                self.found.links.push(Link { to: to.clone(), name: link.name, selector, repeats });
+                self.found.links.push(Link { to: to.clone(), name: link.name, selector, repeats: name_repeats });
             }
         }
         for form in survey.forms {
@@ -218,7 +225,7 @@ impl<'a> Explorer<'a> {
 
     async fn press(&self, selector: &str) -> Result<()> {
         let target: Target = selector.parse().map_err(|_| ToolError::invalid(format!("{selector} is no selector.")))?;
-        let found: Value = self.page.call(&self.page.tab, "locate", &json!({ "target": target })).await?;
+        let found: Value = self.page.call(&self.page.tab, "locate", &json!({ "target": target.for_page(0) })).await?;
         let mark = self.page.mark();
         self.page.aim_nowhere().await?;
         // A click that ends the document has no answer.

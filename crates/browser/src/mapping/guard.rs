@@ -43,7 +43,8 @@ impl ReadOnly {
         let (request, kind) = (&paused["request"], text(paused, "resourceType"));
         let Ok(url) = Url::parse(text(request, "url")) else { return false };
         // A server answers a preflight without acting, and the request that follows is judged by itself.
-        let is_preflight = request["method"] == "OPTIONS" && request["headers"]["Access-Control-Request-Method"].is_string();
+        let is_preflight =
+            request["method"] == "OPTIONS" && request["headers"]["Access-Control-Request-Method"].is_string();
         let is_asset = ["Script", "Stylesheet", "Font"].contains(&kind) || (kind == "Image" && is_picture(&url));
         is_preflight
             || (["GET", "HEAD"].contains(&text(request, "method"))

@@ -13,6 +13,12 @@ use serde::Deserialize;
 use serde_json::json;
 use tool::{Answer, Context, Effect, Origin, Result, ToolError, declare};
 
+/// The current tab's path, as a graph writes it.
+pub fn mapped_path(cx: &Context) -> Option<String> {
+    let url = crate::session::existing(cx)?.read(|state| url::Url::parse(&state.tab(&state.current)?.url).ok())?;
+    Some(cx.secrets.masked(graph::template_of(&url)))
+}
+
 /// One page of barrhawk map: its links, buttons, forms and requests, in a file. Only in a plan, which can send no write afterwards.
 #[derive(Deserialize, JsonSchema)]
 pub struct MapPage {

@@ -1,0 +1,37 @@
+//! A crawl changes nothing, however eager the page is.
+
+use super::{GRAPH, each, page};
+use crate::support::{Project, Reply, Site, assert_has, assert_lacks};
+
+#[tokio::test]
+async fn the_server_gets_no_write_and_no_request_to_log_out_or_delete() {
+    let (site, project) = (Site::showing(include_str!("pages/eager.html")).await, Project::new());
+    site.page("/fine", "<h1>Fine</h1>").reply("GET /bounce", Reply::redirect("/logout"));
+    site.reply("GET /worker.js", Reply::new("text/javascript", "fetch('/w/worker', { method: 'POST' })"));
+
+    let said = project.barrhawk(&["map", &site.url("/")]).await.exits(0);
+
+    assert_eq!(Vec::from_iter(site.routes_seen()), ["GET /", "GET /bounce", "GET /fine"]);
+    assert_has(&said, "may log out or change data");
+    let (graph, buttons) = (project.read(GRAPH), page(&project, "/")["buttons"].clone());
+    assert!(each(&buttons, "name").contains(&"Remove all"));
+    // The buttons were pressed, and it is the guard that stopped them.
+    for stopped in ["PUT /w/fetch", "POST /w/xhr", "POST /w/beacon", "SOCKET /w/socket", "GET /logout", "POST /w/ping"]
+    {
+        assert_has(&buttons.to_string(), stopped);
+    }
+    assert_lacks(&graph, "s3cr3t-csrf");
+}
+
+#[tokio::test]
+async fn a_crawl_that_cannot_begin_replaces_no_file() {
+    let (site, project) = (Site::start().await, Project::new());
+    let old = r#"{ "origin": "http://old.test", "pages": [] }"#;
+    project.write(GRAPH, old);
+    project.write("package.json", "{}");
+
+    assert_has(&project.barrhawk(&["map", &site.url("/")]).await.exits(3), "status 404");
+    assert_has(&project.barrhawk(&["map", &site.url("/"), "--out", "package.json"]).await.exits(2), "is no graph");
+    assert_has(&project.barrhawk(&["map", "localhost"]).await.exits(2), "not a web address");
+    assert_eq!([project.read(GRAPH), project.read("package.json")], [old, "{}"]);
+}
