@@ -9,7 +9,10 @@ const PRESSED_ROLES = new Set(['button', 'link', 'tab', 'menuitem', 'treeitem'])
 const WRITING = ['method', 'turbo-method', 'confirm', 'turbo-confirm']
   .map((name) => `[data-${name}]:not([data-${name}=get i])`)
   .concat(['post', 'put', 'patch', 'delete', 'confirm'].map((name) => `[hx-${name}],[data-hx-${name}]`))
+  .concat('[onclick*=confirm]')
   .join();
+/** Classes that tell what an icon does. */
+const HARMFUL = ['delete', 'remove', 'trash', 'logout', 'log-out', 'sign-out'].map((word) => `[class*=${word} i]`).join();
 
 /** @param {typeof import('./calls.js').LENT} lent */
 export function surveyor(lent) {
@@ -145,7 +148,7 @@ export function surveyor(lent) {
           hints: url ? '' : ['id', 'title', 'onclick', 'data-action'].map((key) => element.getAttribute(key)).join(' '),
           isRow: isRow || (row !== null && element.matches('td')),
           isShown: isVisible(element) && !element.matches('iframe,frame'),
-          writes: element.matches(WRITING),
+          writes: element.matches(`${WRITING},${HARMFUL}`) || (!isRow && element.querySelector(HARMFUL) !== null),
           isFile: element.hasAttribute('download'),
         });
       }

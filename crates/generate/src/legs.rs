@@ -131,7 +131,10 @@ impl Save<'_> {
                 format!("Not checked: the API, since the markup of {path} does not say what is sent. Add api_endpoint.")
             }
         });
-        let is_empty = |field: &&Field| field.required && self.typed.iter().all(|(typed, _)| typed != field);
+        // A record's own page comes filled in.
+        let is_empty = |field: &&Field| {
+            field.required && !path.contains('*') && self.typed.iter().all(|(typed, _)| typed != field)
+        };
         for field in self.form.iter().flat_map(|form| &form.fields).filter(is_empty) {
             notes.push(format!("{:?} on {path} is required, and the task does not fill it.", key_of(field)));
         }

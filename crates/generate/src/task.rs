@@ -5,7 +5,7 @@ use protocol::{Result, ToolError};
 use regex_lite::{Captures, Regex};
 use std::sync::LazyLock;
 
-/// Headings under which there are no steps.
+/// Headings under which prose is no step.
 const ASIDES: [&str; 6] = ["description", "summary", "context", "overview", "note", "notes"];
 
 fn pattern(source: &str) -> Regex {
@@ -75,9 +75,10 @@ impl Task {
             if line.is_empty() || RULE.is_match(line) {
                 continue;
             }
-            // Emphasis and a rule below also come with steps, which must not vanish as headings.
+            // A step must not vanish for being bold, above a rule, or among the notes.
+            let step = &line[marker.map_or(0, |marker| marker.end())..];
             let is_a_step =
-                || clauses_of(&unmarked(line)).is_ok_and(|all| all.iter().any(|clause| clause.act.is_some()));
+                || clauses_of(&unmarked(step)).is_ok_and(|all| all.iter().any(|clause| clause.act.is_some()));
             if let Some(heading) = heading.filter(|_| line.starts_with('#') || !is_a_step()) {
                 let name = heading.trim_end_matches(':').to_lowercase();
                 is_aside = ASIDES.contains(&name.as_str());
@@ -86,13 +87,13 @@ impl Task {
                     None if steps.iter().all(String::is_empty) => title = Some(unmarked(heading)),
                     _ => asides.push((index + 1).to_string()),
                 }
-            } else if is_aside || line.starts_with('>') {
+            } else if (is_aside && !is_a_step()) || line.starts_with('>') {
                 asides.push((index + 1).to_string());
             } else if let Some(open) = open_item.filter(|_| marker.is_none() && whole.starts_with([' ', '\t'])) {
                 steps[open] = format!("{} {line}", steps[open]);
                 item = Some(open);
             } else {
-                steps[index] = line[marker.map_or(0, |marker| marker.end())..].to_owned();
+                steps[index] = step.to_owned();
                 item = marker.map(|_| index);
             }
         }

@@ -81,7 +81,9 @@ impl Crawl {
         }
     }
 
-    pub fn finish(self, login: Option<String>) -> Graph {
+    pub fn finish(mut self) -> Graph {
+        // One address of a template may be avoided, and another opened.
+        self.left_out.retain(|left| left.why == Reason::SameTemplate || !self.pages.contains_key(&left.what));
         let follow = |to: &mut String| self.redirects.get(to).into_iter().for_each(|end| to.clone_from(end));
         let mut pages: Vec<Page> = self.pages.into_values().collect();
         for page in &mut pages {
@@ -93,6 +95,6 @@ impl Crawl {
         let mut start = template_of(&self.start);
         follow(&mut start);
         let origin = self.start.origin().ascii_serialization();
-        Graph { version: VERSION, origin, start, login, pages, left_out: self.left_out }
+        Graph { version: VERSION, origin, start, login: None, pages, left_out: self.left_out }
     }
 }

@@ -6,10 +6,12 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 /// Besides what the healer counts as harmful: actions that a link may carry out with no form.
-const ACTING: &str = "del,rm,drop,logoff,signoff,exit,unsubscribe,subscribe,toggle,approve,accept,confirm,activate,\
+const ACTING: &str = "del,rm,drop,logoff,signoff,exit,unsubscribe,subscribe,approve,accept,confirm,activate,\
     enable,publish,unpublish,restore,duplicate,clone,mark,complete,done,vote,upvote,downvote,like,unlike,follow,\
     unfollow,pay,buy,send,resend,run,restart,stop,retry,sync,flush,impersonate,move,assign,lock,unlock,regenerate,\
     add to,cart add";
+/// What may be toggled without a word to the server.
+const VIEWS: [&str; 8] = ["navigation", "nav", "menu", "sidebar", "dropdown", "modal", "panel", "sorting"];
 /// These are harmful also where an address runs its words together.
 const STEMS: [&str; 6] = ["delete", "remove", "destroy", "logout", "signout", "logoff"];
 const FILES: &str =
@@ -19,7 +21,11 @@ const FILES: &str =
 pub fn is_risky_name(name: &str) -> bool {
     let words = Words::of_identifier(name);
     let has_stem = |word: &str| STEMS.iter().any(|stem| word.contains(stem) && !word.ends_with(&format!("{stem}d")));
-    Actions::of(&words).harms() || ACTING.split(',').any(|verb| words.has_phrase(verb)) || words.iter().any(has_stem)
+    let toggles = words.has("toggle") && !VIEWS.iter().any(|view| words.has(view));
+    toggles
+        || Actions::of(&words).harms()
+        || ACTING.split(',').any(|verb| words.has_phrase(verb))
+        || words.iter().any(has_stem)
 }
 
 /// The site that is being mapped.

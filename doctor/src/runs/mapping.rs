@@ -88,7 +88,7 @@ impl Doctor {
             }
             is_first = false;
         }
-        Ok(crawl.finish(None))
+        Ok(crawl.finish())
     }
 
     async fn look_at(self: &Arc<Self>, visit: &Visit, start: &Url, storage: &Option<Value>) -> Result<Sighting> {
