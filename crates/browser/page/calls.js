@@ -57,13 +57,25 @@ const CALLS = {
   aimNowhere,
   expectDrop,
   acceptsDrop,
-  finish,
   scroll,
   nextTask,
   inspect,
   awaitReady,
   beforeOpening,
   listMatches,
+  /**
+   * The look that the next step begins with comes along, which saves it a round trip. It can ask again by itself.
+   * @param {{ snapshot: boolean, next: Parameters<typeof inspect>[0] | null }} args
+   */
+  async finish({ snapshot, next }) {
+    const settled = await finish({ snapshot });
+    try {
+      return { ...settled, foreseen: next && inspect(next) };
+    } catch {
+      return settled;
+    }
+  },
+
   twoFrames: () => nextFrame().then(nextFrame),
 
   /** @param {{ target?: Target, depth?: number, boxes?: boolean }} args */

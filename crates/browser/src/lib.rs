@@ -37,7 +37,7 @@ mod video;
 
 pub use body::Body;
 pub use chromium::{prepare_next, probe, shut_down};
-pub use inspect::{Candidate, Inspected, Inspection, inspect, trace, why_unmatched};
+pub use inspect::{Candidate, Inspected, Inspection, foresee, inspect, trace, why_unmatched};
 pub use network::{Exchange, place_of};
 pub use session::{evidence, is_open, mark_lost, request_count, site, writes_since};
 pub use storage::{load_storage, save_storage};

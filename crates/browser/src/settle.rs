@@ -55,6 +55,7 @@ pub struct Settled {
     pub slipped: bool,
     downloads: bool,
     snapshot: Option<Outline>,
+    foreseen: Option<crate::inspect::Answer>,
 }
 
 fn recorded_lines(snapshot: &str) -> Vec<String> {
@@ -96,10 +97,12 @@ impl Page<'_> {
                 // On a new document, closed shadow roots have to be looked for first.
                 let snapshot =
                     is_last && self.cx.call.wants_changes && frame == self.tab && !self.is_new_document(mark);
-                self.call::<Settled>(frame, "finish", &json!({ "snapshot": snapshot })).await
+                self.call::<Settled>(frame, "finish", &json!({ "snapshot": snapshot, "next": self.next_look(frame) }))
+                    .await
             };
             match round.await {
-                Ok(latest) => {
+                Ok(mut latest) => {
+                    self.note_next_look(latest.foreseen.take());
                     if latest.downloads {
                         self.context.update(|state| {
                             state.expects_download =

@@ -61,6 +61,18 @@ pub fn text_at(args: &Object, key: &str) -> Option<String> {
     )
 }
 
+fn fills(step: &Step) -> bool {
+    !["browser_click", "browser_hover", "browser_drop"].contains(&step.tool.as_str())
+}
+
+/// The target of the step that goes on with the same action, if its first look will be at that alone.
+fn next_target(execution: &Execution, step: &Step, cx: &Context) -> Option<(Target, bool)> {
+    let steps = &execution.plan.steps;
+    let next = steps.get(steps.element_offset(step)? + 1)?;
+    next.aim.as_ref()?.known.as_ref().filter(|_| next.continues)?;
+    Some((text_at(&execution.values(cx).fill(&next.args).ok()?, "target")?.parse().ok()?, fills(next)))
+}
+
 pub async fn run_aimed(execution: &Execution<'_>, step: &Step, aim: &Aim, args: Object, cx: &mut Context) -> Done {
     let toolbox = &execution.igor.toolbox;
     let Some((target, written)) =
@@ -71,7 +83,7 @@ pub async fn run_aimed(execution: &Execution<'_>, step: &Step, aim: &Aim, args: 
     let search = Search {
         placeholders: Placeholders::new(&written, execution.values(cx)),
         memory: aim.known.clone().and_then(|known| serde_json::from_value(known).ok()),
-        fills: !["browser_click", "browser_hover", "browser_drop"].contains(&step.tool.as_str()),
+        fills: fills(step),
         heals: execution.plan.heals,
         sifts_hidden: false,
         model: execution.igor.model.as_ref().filter(|_| execution.plan.heals),
@@ -97,6 +109,7 @@ pub async fn run_aimed(execution: &Execution<'_>, step: &Step, aim: &Aim, args: 
         // An option that is missing may be on its way or may be relabelled, and each look here can tell which.
         let awaits_option = option.is_missing && Instant::now() < until;
         cx.call.patience = if option.is_missing { Duration::from_millis(50) } else { patience };
+        browser::foresee(cx, next_target(execution, step, cx).as_ref().map(|(target, fills)| (target, *fills)));
         let done = Done::from(toolbox.call(&step.tool, args, cx).await);
         if let Err(error) = &done.result
             && error.acted == Acted::No
