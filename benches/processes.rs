@@ -13,7 +13,7 @@ use nix::sys::signal::Signal;
 use rig::{Instance, idle_step};
 use serde_json::json;
 use std::time::{Duration, Instant};
-use support::{Client, Project};
+use support::{Client, Project, Site};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 const STARTS: u32 = 50;
@@ -70,6 +70,43 @@ async fn all_ready(project: &Project) -> Duration {
     time
 }
 
+async fn created_tools() {
+    let project = Project::new().config(json!({ "fastPathTimeoutMs": 0 })).env("FAILURE_THRESHOLD_FOR_TOOL", "1");
+    let (site, mut client) = (Site::showing("Nothing here").await, project.mcp().await);
+    let instance = Instance::behind(&client, &project).await;
+    client.open(site.url("/")).await;
+    // The whole failing call is timed, so this is the most that making the tool can take.
+    let creation = async |round| {
+        let start = Instant::now();
+        assert!(client.click(&format!("#gone-{round}")).await.fails("not_found").contains("auto_smart_selector_"));
+        start.elapsed()
+    };
+    report("A failed call, until it names a new tool", sample(STARTS, creation).await, Some(50.0));
+    assert_eq!(instance.get("doctor", "/frank").await["metrics"]["successes"], STARTS);
+
+    let reload = async |round: u32| {
+        let start = Instant::now();
+        project.write("barrhawk-tools/count.js", format!("export const description = 'Counts'; export default () => {round};"));
+        while client.call("count", json!({})).await.ok().lines().next() != Some(&round.to_string()) {}
+        start.elapsed()
+    };
+    report("A tool's file saved, to its new answer", sample(STARTS, reload).await, Some(100.0));
+}
+
+/// From a start with no browser, on pages of some 400 elements.
+async fn accessibility_swarm() -> Duration {
+    let (project, site) = (Project::new(), Site::start().await);
+    project.write("node_modules/axe-core/axe.min.js", std::fs::read(support::repo("node_modules/axe-core/axe.min.js")).unwrap());
+    let row = |number| format!("<tr><td><input type=checkbox><td><a href=/{number}>Item {number}</a><td>In stock<td><button>Edit</button>");
+    let urls: Vec<String> = (0..10).map(|page| site.url(&format!("/{page}"))).collect();
+    for page in 0..urls.len() {
+        site.page(&format!("/{page}"), format!("<main><h1>Page {page}</h1><table>{}</table></main>", (0..50).map(row).collect::<String>()));
+    }
+    let (mut client, start) = (project.mcp().await, Instant::now());
+    assert!(client.call("swarm_accessibility", json!({ "urls": urls })).await.ok().contains("label, pages: 10, elements: 500"));
+    start.elapsed()
+}
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
     let project = Project::new();
@@ -116,4 +153,6 @@ async fn main() {
     // The ping's share is not taken off, so this is the most that the bus can add.
     report("An idle call, over the bus to Igor and back", sample(CALLS, call).await, Some(1.0));
     end(client).await;
+    created_tools().await;
+    report("An accessibility swarm over 10 pages", sample(5, async |_| accessibility_swarm().await).await, Some(2500.0));
 }
