@@ -33,6 +33,8 @@ async function runAxe(scope, options) {
   const { violations, passes, testEngine } = await /** @type {any} */ (window).axe.run(scope, {
     ...options,
     elementRef: true,
+    // Otherwise axe works out a selector for every element that passes.
+    resultTypes: ['violations'],
   });
   const nodeOf = (/** @type {any} */ { element, target, failureSummary }) => ({
     target: target.flat().join(' >> '),
