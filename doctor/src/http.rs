@@ -1,6 +1,6 @@
 //! Doctor's port.
 
-use crate::{Doctor, plans::Tracked};
+use crate::{Doctor, plans::Tracked, submission::Submitted, tools::MissionSave};
 use axum::{
     Json,
     extract::{RawQuery, State},
@@ -19,6 +19,8 @@ pub fn routes(doctor: &Arc<Doctor>, port: Port) -> Port {
         .route("GET /plans", get(list).with_state(doctor.clone()))
         .route("GET /plans/{id}", get(show).with_state(doctor.clone()))
         .route("DELETE /plans/{id}", delete(cancel).with_state(doctor.clone()))
+        .route("POST /plans/{id}/mission", post(save).with_state(doctor.clone()))
+        .route("GET /branches", get(branches).with_state(doctor.clone()))
         .route("GET /frank", get(frank).with_state(doctor.clone()))
         .route("GET /igors", get(igors).with_state(doctor.clone()))
 }
@@ -28,7 +30,10 @@ async fn submit(
     RawQuery(query): RawQuery,
     JsonObject(body): JsonObject,
 ) -> Reply<(StatusCode, Json<Value>)> {
-    let plan = doctor.submit_body(body).await?;
+    let plan = match doctor.submit_body(body).await? {
+        Submitted::Started(plan) => plan,
+        Submitted::Shown(view) => return Ok((StatusCode::OK, Json(view))),
+    };
     if query.unwrap_or_default().split('&').any(|pair| ["wait", "wait=true", "wait=1"].contains(&pair)) {
         return Ok((StatusCode::OK, Json(plan.finished().await.view())));
     }
@@ -44,9 +49,9 @@ async fn list(State(doctor): State<Arc<Doctor>>) -> Json<Value> {
     Json(views.into())
 }
 
-/// The plan that a path ends with. Ids need no decoding, so any other text is just an unknown id.
+/// The plan that a path names after `/plans/`. Ids need no decoding, so any other text is just an unknown id.
 fn named_plan(doctor: &Doctor, uri: &Uri) -> Reply<Arc<Tracked>> {
-    Ok(doctor.plans.find(uri.path().rsplit('/').next().unwrap_or_default())?)
+    Ok(doctor.plans.find(uri.path().split('/').nth(2).unwrap_or_default())?)
 }
 
 async fn show(State(doctor): State<Arc<Doctor>>, uri: Uri) -> Reply {
@@ -57,6 +62,18 @@ async fn cancel(State(doctor): State<Arc<Doctor>>, uri: Uri) -> Reply {
     let plan = named_plan(&doctor, &uri)?;
     plan.cancel.cancel();
     Ok(Json(plan.finished().await.view()))
+}
+
+async fn save(State(doctor): State<Arc<Doctor>>, uri: Uri, JsonObject(body): JsonObject) -> Reply {
+    let (plan, save): (_, MissionSave) =
+        (named_plan(&doctor, &uri)?, input::Document::inline("body", body.into()).decode()?);
+    let path = save.destination(&doctor.settings, &[])?;
+    let saved = save.write(&doctor, &path, doctor.recording_of(&plan)?, &doctor.settings.secrets).await?;
+    Ok(Json(json!({ "path": doctor.settings.root.show(&path), "mission": saved.mission, "notes": saved.notes })))
+}
+
+async fn branches(State(doctor): State<Arc<Doctor>>) -> Json<Value> {
+    Json(doctor.branches_view())
 }
 
 async fn igors(State(doctor): State<Arc<Doctor>>) -> Reply {

@@ -3,14 +3,17 @@
 //! It is the only writer of missions, lock files and reports, and never touches a browser or the app's database.
 
 mod bag;
+mod branches;
 mod catalog;
 mod clients;
 mod dispatch;
 mod failures;
 mod http;
+mod intents;
 mod plans;
 mod pool;
 mod prune;
+mod replay;
 mod runs;
 mod submission;
 mod swarm;
@@ -98,7 +101,7 @@ impl Component for Doctor {
                 self.bus.answer(message, |_: FetchShelf| async move { Ok(Shelf::clone(&*doctor.shelf().await)) })
             }
             ExecutePlan::TYPE => self.bus.answer(message, |ExecutePlan(body)| async move {
-                Ok(doctor.submit_body(body).await?.finished().await.view())
+                Ok(doctor.submit_body(body).await?.finished_view().await)
             }),
             StartRun::TYPE => self.bus.answer(message, |StartRun(options)| doctor.run_for_terminal(options)),
             CancelRun::TYPE => self.runs.interrupted.cancel(),

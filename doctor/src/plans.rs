@@ -18,7 +18,16 @@ use tokio_util::sync::CancellationToken;
 const MAX_OPEN: usize = 1000;
 const MAX_ENDED: usize = 200;
 
+/// The clause of an intent that a step came from.
+#[derive(Clone)]
+pub struct StepSource {
+    pub clause: String,
+    /// Whether the model wrote the step.
+    pub is_models: bool,
+}
+
 pub struct StepRecord {
+    pub source: Option<StepSource>,
     pub tool: String,
     /// Masked.
     pub args: Object,
@@ -39,6 +48,10 @@ pub struct Record {
     pub parts: Vec<Arc<Tracked>>,
     pub missions: Vec<Value>,
     pub summary: Vec<String>,
+    /// The alternative or variant that this part of a plan takes.
+    pub branch: Option<String>,
+    /// Its steps as written, from which a mission can be saved.
+    pub draft: Option<crate::branches::Draft>,
     pub swarm: Option<crate::swarm::Board>,
 }
 
@@ -68,6 +81,7 @@ impl Tracked {
             if plan.origin == Origin::Call { Object::new() } else { tool::shown_arguments(&step.args, secrets) }
         };
         let steps = plan.steps.iter().map(|step| StepRecord {
+            source: None,
             tool: step.tool.clone(),
             args: shown(step),
             has_started: false,
@@ -130,6 +144,8 @@ impl Tracked {
                 without_nulls(json!({
                     "tool": step.tool, "args": outcome.map_or(&step.args, |outcome| &outcome.args), "status": status,
                     "output": output.map(|output| &output.text), "data": output.map(|output| &output.data), "error": result.and_then(Result::err),
+                    "clause": step.source.as_ref().map(|source| &source.clause), "branch": record.branch,
+                    "by": step.source.as_ref().filter(|source| source.is_models).map(|_| "model"),
                     "recoveredBy": outcome.map(|outcome| &outcome.recovered_by), "durationMs": outcome.map(|outcome| outcome.duration_ms),
                 }))
             };
@@ -138,10 +154,10 @@ impl Tracked {
     }
 
     pub fn view(&self) -> Value {
-        let (steps, error) = (self.step_views(), self.failure());
+        let (steps, error, branches) = (self.step_views(), self.failure(), self.branch_views());
         self.read(|record| {
             let missions = Some(&record.missions).filter(|missions| !missions.is_empty());
-            without_nulls(json!({ "planId": self.id, "status": record.status, "igor": record.igor, "steps": steps, "error": error, "missions": missions, "swarm": record.swarm.as_ref().map(crate::swarm::Board::view) }))
+            without_nulls(json!({ "planId": self.id, "status": record.status, "igor": record.igor, "steps": steps, "error": error, "missions": missions, "branches": branches, "swarm": record.swarm.as_ref().map(crate::swarm::Board::view) }))
         })
     }
 }
@@ -194,7 +210,8 @@ impl Plans {
     }
 
     pub fn find(&self, id: &str) -> Result<Arc<Tracked>> {
-        self.listed.lock().iter().find(|plan| plan.id.0 == id).cloned().ok_or_else(|| {
+        let with_branches = |plan: Arc<Tracked>| plan.branches().into_iter().map(|(_, part)| part).chain([plan]);
+        self.listed().into_iter().flat_map(with_branches).find(|plan| plan.id.0 == id).ok_or_else(|| {
             let message = format!("There is no plan {id:?}. Doctor remembers the last {MAX_ENDED} since it started.");
             ToolError::new(ErrorKind::NotFound, message)
         })

@@ -2,12 +2,13 @@
 
 use crate::{
     Doctor,
+    branches::Draft,
     plans::{Tracked, new_plan},
     runs::{RunOptions, Source},
 };
 use config::Grant;
 use input::{Problem, suggestion};
-use protocol::{Object, Origin, Plan, PlanStatus, Result, Step, ToolError, ToolSpec};
+use protocol::{Object, Origin, PlanStatus, Result, Step, ToolError, ToolSpec};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -16,16 +17,36 @@ use tokio_util::sync::CancellationToken;
 
 const MAX_STEPS: usize = 1000;
 
-/// Run steps, or a mission, in a fresh browser session of their own.
+/// Run an intent, steps or a mission in a fresh browser session.
 /// Keywords: intent plain English language words sentence instructions describe scenario sequence batch send queue
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Submission {
+    /// Plain steps: type "Lamp" into Name, click Add, verify "Lamp" is visible
+    pub intent: Option<String>,
     pub steps: Option<Vec<WrittenStep>>,
     /// Opened before the steps
     pub url: Option<String>,
     /// A path, or the mission itself
     #[schemars(schema_with = "path_or_object", default)]
     pub mission: Option<Value>,
+    /// Only show the steps
+    pub dry_run: Option<bool>,
+}
+
+pub enum Submitted {
+    Started(Arc<Tracked>),
+    /// What a dry run shows.
+    Shown(Value),
+}
+
+impl Submitted {
+    pub async fn finished_view(self) -> Value {
+        match self {
+            Self::Started(plan) => plan.finished().await.view(),
+            Self::Shown(view) => view,
+        }
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -52,6 +73,10 @@ fn checked_step(WrittenStep { tool, args }: WrittenStep, catalog: &[ToolSpec]) -
     Ok(Step::new(&tool, args.into()))
 }
 
+pub fn opening(url: &str) -> Step {
+    Step::new("browser_navigate", json!({ "url": url }))
+}
+
 /// The steps as their tools take them, after one that opens `url`.
 pub fn checked_steps(url: Option<String>, steps: Vec<WrittenStep>, catalog: &[ToolSpec]) -> Result<Vec<Step>> {
     if steps.len() > MAX_STEPS {
@@ -59,13 +84,13 @@ pub fn checked_steps(url: Option<String>, steps: Vec<WrittenStep>, catalog: &[To
     }
     let checked =
         |(index, step)| checked_step(step, catalog).map_err(|problem: Problem| problem.under(index).under("steps"));
-    let opening = url.map(|url| Ok(Step::new("browser_navigate", json!({ "url": url }))));
+    let opening = url.map(|url| Ok(opening(&url)));
     let steps: Result<_, Problem> = opening.into_iter().chain(steps.into_iter().enumerate().map(checked)).collect();
     steps.map_err(|problem| ToolError::invalid(problem.to_string()))
 }
 
 impl Doctor {
-    pub(crate) async fn submit_body(self: &Arc<Self>, body: Object) -> Result<Arc<Tracked>> {
+    pub(crate) async fn submit_body(self: &Arc<Self>, body: Object) -> Result<Submitted> {
         self.submit(input::Document::inline("body", body.into()).decode()?, None).await
     }
 
@@ -74,32 +99,42 @@ impl Doctor {
         self: &Arc<Self>,
         submission: Submission,
         client: Option<BTreeMap<String, String>>,
-    ) -> Result<Arc<Tracked>> {
-        let (doctor, cancel) = (self.clone(), CancellationToken::new());
-        let written = match submission {
-            Submission { steps: Some(steps), mission: None, url } if (1..=MAX_STEPS).contains(&steps.len()) => {
-                (steps, url)
+    ) -> Result<Submitted> {
+        let (has_client, secrets, is_dry) =
+            (client.is_some(), client.unwrap_or_default(), submission.dry_run == Some(true));
+        let drafts = match submission {
+            Submission { intent: Some(intent), steps: None, mission: None, url, .. } => {
+                let drafts = self.drafts_of(&intent, url.as_deref(), &secrets).await?;
+                if !is_dry {
+                    self.require_ready(&drafts)?;
+                }
+                drafts
             }
-            Submission { steps: None, mission: Some(mission), url: None } => {
-                return self.submit_mission(mission, client.unwrap_or_default()).await;
+            Submission { intent: None, steps: Some(steps), mission: None, url, .. }
+                if (1..=MAX_STEPS).contains(&steps.len()) =>
+            {
+                let steps = checked_steps(url, steps, &self.catalog(Origin::Plan).await?)?;
+                vec![Draft { branch: None, steps: steps.into_iter().map(|step| (step, None)).collect(), secrets }]
+            }
+            Submission { mission: Some(_), .. } if is_dry => {
+                return Err(ToolError::invalid(
+                    "dryRun is for an intent or steps. To check a mission, run: barrhawk validate",
+                ));
+            }
+            Submission { intent: None, steps: None, mission: Some(mission), url: None, .. } => {
+                return self.submit_mission(mission, secrets).await.map(Submitted::Started);
             }
             _ => {
                 return Err(ToolError::invalid(format!(
-                    "Give either steps (1 to {MAX_STEPS} of {{tool, args}}, with a url if you like) or a mission."
+                    "Give either steps (1 to {MAX_STEPS} of {{tool, args}}, with a url if you like) or a mission, or else an intent in plain steps."
                 )));
             }
         };
-        let steps = checked_steps(written.1, written.0, &self.catalog(Origin::Plan).await?)?;
-        let plan =
-            Plan { has_client: client.is_some(), secrets: client.unwrap_or_default(), ..new_plan(Origin::Plan, steps) };
-        let tracked = Tracked::new(&plan, &self.settings.secrets, cancel);
-        self.plans.list(&tracked)?;
-        let running = tracked.clone();
-        tokio::spawn(async move {
-            let _turn = running.cancel.run_until_cancelled(doctor.turns.acquire()).await;
-            doctor.execute(plan, &running).await
-        });
-        Ok(tracked)
+        if is_dry {
+            Ok(Submitted::Shown(self.dry_run(drafts)))
+        } else {
+            self.start_drafts(drafts, has_client).map(Submitted::Started)
+        }
     }
 
     async fn submit_mission(

@@ -4,6 +4,7 @@
 
 mod browser;
 mod created;
+mod intents;
 mod missions;
 mod processes;
 mod real_apps;

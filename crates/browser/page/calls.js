@@ -193,6 +193,8 @@ const CALLS = {
       (input) => isPassword(input) && input.getAttribute('autocomplete') !== 'new-password' && isSeen(input),
     ),
 
+  whereabouts: () => [location.href, document.title],
+
   /** @param {{ target?: Target }} args */
   markdown: ({ target }) => markdownOf(target ? findOne(target) : (document.body ?? document.documentElement)),
 };

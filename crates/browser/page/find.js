@@ -18,8 +18,8 @@ import {
 } from './dom.js';
 import { contentOf, nameOf } from './names.js';
 import { elementOfRef, mention, refOf } from './refs.js';
-import { CONTROLS, checkedOf, isControl, isDisabled, isOffered, labelsOf, roleOf, statesOf, words } from './roles.js';
-import { Survey } from './rows.js';
+import { CONTROLS, checkedOf, invitesPointer, isControl, isDisabled, isOffered, labelsOf, roleOf, statesOf, words } from './roles.js';
+import { Survey, isMarkedRow } from './rows.js';
 import { likenessTo } from './text.js';
 import { shadowOf } from './watch.js';
 
@@ -30,7 +30,8 @@ import { shadowOf } from './watch.js';
  *   | { kind: 'inside', outer: Target }
  *   | { kind: 'css', source: string, alternatives: Compound[][] }
  *   | { kind: 'role', role: string, name?: Wording, states: [string, string][] }
- *   | { kind: 'text' | 'label' | 'placeholder' | 'testid' | 'field' | 'submit', wording: Wording }} Part
+ *   | { kind: 'named', names: string[], role: string | null, states: [string, string][] }
+ *   | { kind: 'row' | 'text' | 'label' | 'placeholder' | 'testid' | 'field' | 'submit', wording: Wording }} Part
  */
 /** @typedef {{ source: string, parts: Part[] }} Target */
 /** @typedef {Document | Element} Scope */
@@ -272,6 +273,47 @@ function hasState(element, [state, wanted]) {
   return state === 'level' ? states.includes(`[level=${wanted}]`) : String(states.includes(`[${state}]`)) === wanted;
 }
 
+/** @param {Element} element */
+const isExposed = (element) => isOffered(element) && !element.closest('[aria-hidden=true],[inert]');
+
+/**
+ * The innermost shown elements whose whole text is `text`, in any letter case.
+ * @param {Scope} scope
+ * @param {string} text
+ */
+const byWholeText = (scope, text) =>
+  byName(byText(scope, { text, exact: false }), { text, exact: true }, (element) => [deepText(element)]);
+
+/**
+ * What a person calls by this whole name: what can be pressed, else a field, else text that takes clicks. Only the role
+ * `any` takes other text. People call a link a button, so a role that has no match gives way to its like.
+ * @param {Scope} scope
+ * @param {string[]} names
+ * @param {string | null} role
+ */
+function byCalling(scope, names, role) {
+  if (role === 'field') return names.flatMap((text) => byField(scope, { text, exact: true }));
+  const all = queryAll(scope, role === 'heading' ? 'h1,h2,h3,h4,h5,h6,[role]' : CONTROLS);
+  const named = names.flatMap((text) => byName(all.filter(isExposed), { text, exact: true }, labelTexts));
+  const hasRole = (/** @type {string} */ roles) => (/** @type {Element} */ each) => words(roles).has(roleOf(each));
+  if (role === 'heading') return named.filter(hasRole(role));
+  if (role === 'checkbox' || role === 'radio')
+    return firstTier(named, [hasRole(role), hasRole('checkbox switch radio menuitemcheckbox menuitemradio')]);
+  if (role && role !== 'any') return firstTier(named, [hasRole(role), hasRole('button link')]);
+  const controls = firstTier(named, [(each) => isControl(each) && !isField(each), isControl]);
+  if (controls.length > 0) return controls;
+  const takesClicks = (/** @type {Element} */ each) =>
+    each.matches('summary,label') || isControl(each) || invitesPointer(each, getComputedStyle(each));
+  const texts = names.flatMap((text) => byWholeText(scope, text));
+  // A control that holds more than this text, such as "Delete <b>all</b>", has another name.
+  const isWhole = (/** @type {Element} */ text) => {
+    const holder = closest(text, takesClicks);
+    if (holder && roleOf(holder) === 'button') return bare(deepText(holder)) === bare(deepText(text));
+    return role || (holder && (holder === text || !holder.querySelector(CONTROLS)));
+  };
+  return texts.filter(isWhole);
+}
+
 /**
  * @param {Scope} scope
  * @param {Part} part
@@ -292,8 +334,6 @@ function inScope(scope, part) {
       return nodes.filter(isElement);
     }
     case 'role': {
-      const isExposed = (/** @type {Element} */ element) =>
-        isOffered(element) && !element.closest('[aria-hidden=true],[inert]');
       const found = queryAll(scope, '*')
         .filter((element) => roleOf(element) === part.role && isExposed(element))
         .filter((element) => part.states.every((state) => hasState(element, state)));
@@ -302,6 +342,10 @@ function inScope(scope, part) {
         ? byName(found, part.name, (element) => [nameOf(element) || (readsContent ? contentOf(element) : '')])
         : found;
     }
+    case 'named':
+      return byCalling(scope, part.names, part.role).filter((each) => part.states.every((state) => hasState(each, state)));
+    case 'row':
+      return byWholeText(scope, part.wording.text).flatMap((text) => closest(text, isMarkedRow) ?? []);
     case 'text':
       return byText(scope, part.wording);
     case 'label': {

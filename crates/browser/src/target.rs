@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use std::str::FromStr;
 
 const MAX_BYTES: usize = 10_000;
-const WORDED: [&str; 6] = ["text", "label", "placeholder", "testid", "field", "submit"];
+const WORDED: [&str; 7] = ["text", "label", "placeholder", "testid", "field", "submit", "row"];
 const ROLE_STATES: [&str; 6] = ["checked", "disabled", "expanded", "level", "pressed", "selected"];
 
 /// A ref or a selector.
@@ -40,6 +40,12 @@ enum Part {
     Role {
         role: String,
         name: Option<Wording>,
+        states: Vec<(String, String)>,
+    },
+    /// What a person calls by one of these whole names.
+    Named {
+        names: Vec<String>,
+        role: Option<String>,
         states: Vec<(String, String)>,
     },
     #[serde(untagged)]
@@ -185,6 +191,7 @@ fn parse_part(part: &str) -> Result<Part, String> {
                 rest.parse().map(|index| Part::Nth { index }).map_err(|_| "nth= needs a number, from 0".to_owned())
             }
             "role" => parse_role(rest),
+            "named" => parse_named(part),
             "inside" if !rest.contains("inside=") => {
                 Ok(Part::Inside { outer: parse_wording(rest).text.parse::<Target>()?.for_page(0) })
             }
@@ -214,17 +221,39 @@ fn parse_wording(written: &str) -> Wording {
     Wording { text, exact: true, flags: None }
 }
 
+/// The keys and values of `[key=value][key]`. None if anything else is there.
+fn parse_attributes(written: &str) -> Option<Vec<(&str, &str)>> {
+    let brackets: Vec<_> = outer_chars(written).filter(|(_, c)| *c != ' ').collect();
+    let attribute = |pair: &[(usize, char)]| {
+        let [(open, '['), (close, ']')] = *pair else { return None };
+        let attribute = &written[open + 1..close];
+        Some(attribute.split_once('=').map_or((attribute, "true"), |(key, value)| (key.trim(), value.trim())))
+    };
+    brackets.chunks(2).map(attribute).collect()
+}
+
+/// Takes the part with its `named=`, after which a quote opens.
+fn parse_named(part: &str) -> Result<Part, String> {
+    const ADVICE: &str = "write it like named=\"Save\" or named=\"Save\"[role=button]";
+    let end = outer_chars(part).find(|(_, c)| *c == '[').map_or(part.len(), |(at, _)| at);
+    let (mut names, mut role, mut states) =
+        (vec![parse_wording(part["named=".len()..end].trim()).text], None, Vec::new());
+    for (key, value) in parse_attributes(&part[end..]).filter(|_| !names[0].is_empty()).ok_or(ADVICE)? {
+        let value = parse_wording(value).text;
+        match key {
+            "or" => names.push(value),
+            "role" => role = Some(value),
+            _ if ROLE_STATES.contains(&key) => states.push((key.to_owned(), value)),
+            _ => return Err(ADVICE.to_owned()),
+        }
+    }
+    Ok(Part::Named { names, role, states })
+}
+
 fn parse_role(written: &str) -> Result<Part, String> {
     let (role, attributes) = written.split_at(written.find('[').unwrap_or(written.len()));
     let (mut name, mut states) = (None, Vec::new());
-    let brackets: Vec<_> = outer_chars(attributes).filter(|(_, c)| *c != ' ').collect();
-    for pair in brackets.chunks(2) {
-        let [(open, '['), (close, ']')] = *pair else {
-            return Err("write it like role=button[name=\"Save\"]".to_owned());
-        };
-        let attribute = &attributes[open + 1..close];
-        let (key, value) =
-            attribute.split_once('=').map_or((attribute, "true"), |(key, value)| (key.trim(), value.trim()));
+    for (key, value) in parse_attributes(attributes).ok_or("write it like role=button[name=\"Save\"]")? {
         // The `i` and `s` after a quoted name say how case is treated, and we try both ways.
         let value = value
             .strip_suffix(['i', 's'])
@@ -347,6 +376,7 @@ mod tests {
         fn any_quoted_text_stays_text(text in r#"[a"'\\>()\[\]=/ é]{1,10}"#) {
             let quoted = Value::from(text.as_str());
             prop_assert_eq!(&parts(&format!("text={quoted} >> a"))[0]["wording"]["text"], &quoted);
+            prop_assert_eq!(&parts(&format!("named={quoted}[role=a][or={quoted}] >> a"))[0]["names"], &json!([quoted, quoted]));
             prop_assert_eq!(&parts(&format!("role=a[name={quoted}] >> a"))[0]["name"]["text"], &quoted);
             prop_assert_eq!(&parts(&format!("a:has-text({quoted}) b"))[0]["alternatives"][0][0]["hasText"][0]["text"], &quoted);
         }

@@ -27,6 +27,10 @@ impl From<ToolError> for HttpError {
             ErrorKind::Denied => StatusCode::FORBIDDEN,
             ErrorKind::NotFound => StatusCode::NOT_FOUND,
             ErrorKind::Unreachable | ErrorKind::Crashed => StatusCode::SERVICE_UNAVAILABLE,
+            // The request is well formed, and these clauses of its intent are not understood.
+            _ if error.details.as_ref().is_some_and(|details| details.get("clauses").is_some()) => {
+                StatusCode::UNPROCESSABLE_ENTITY
+            }
             _ => StatusCode::BAD_REQUEST,
         };
         Self(status, error)

@@ -49,7 +49,20 @@ pub fn steps(selector: &str) -> Vec<Clues> {
         let text = || vec![unquote(rest)];
         match engine {
             "nth" => steps.iter_mut().rev().take(1).for_each(|step| step.positional = true),
-            "text" => steps.push(Clues { texts: text(), ..Clues::default() }),
+            "named" => {
+                let (name, attributes) = rest.split_at(rest.rfind("\"[role=").map_or(rest.len(), |at| at + 1));
+                let role = attributes
+                    .trim_start_matches("[role=")
+                    .split(']')
+                    .next()
+                    .filter(|role| !["any", "field"].contains(role));
+                steps.push(Clues {
+                    texts: vec![unquote(name)],
+                    role: role.unwrap_or_default().to_owned(),
+                    ..Clues::default()
+                });
+            }
+            "text" | "row" => steps.push(Clues { texts: text(), ..Clues::default() }),
             "label" | "placeholder" | "field" => {
                 steps.push(Clues { texts: text(), takes_a_value: true, ..Clues::default() })
             }

@@ -2,6 +2,7 @@
 
 use crate::{
     Claim, Element,
+    bare::Room,
     names::{self, FIELD_NOUNS, list, quoted},
     pattern::{Rule, Span, first, fits, read},
 };
@@ -13,9 +14,8 @@ const DOES: &str = "should|must|to|will|does|can|should_now|should_still";
 const DOES_NOT: &str = "does_not|doesn't|do_not|don't|should_not|shouldn't|must_not|not_to|to_not|no_longer|should_no_longer|\
     cannot|can't|can_no_longer|not";
 const SHOWN: &str = "visible|shown|displayed|present|there|showing|seen|rendered|on_the_page|on_screen|on_the_screen";
-const APPEARS: &str =
-    "appear|appears|show|shows|show_up|shows_up|exist|exists|displays|has_appeared|pops_up|come_up|comes_up";
-const GOES: &str = "disappear|disappears|vanish|vanishes|go_away|goes_away|has_disappeared|has_gone";
+const APPEARS: &str = "appear|appears|show|shows|show_up|shows_up|exist|exists|displays|has_appeared|pops_up|come_up|comes_up|pop_up|load|loads|turn_up|turns_up";
+const GOES: &str = "disappear|disappears|vanish|vanishes|go_away|goes_away|has_disappeared|has_gone|clear|clears";
 const HOLDS: &str = "show|shows|contain|contains|has|have|display|displays|say|says|include|includes|reads|mentions";
 const HERE: &str =
     "anywhere|somewhere? on_the_page|on_page|on_screen|on_the_screen|in_the_page? anymore|any_more|any_longer|now?";
@@ -38,7 +38,19 @@ fn subject(tokens: Span, visible: bool) -> Option<Claim> {
                 None
             }
             Some(element) => Some(Claim::Element { element, visible }),
-            None => names::text(tokens).map(|text| Claim::Text { text, visible }),
+            None => {
+                let room = if visible { Room::Phrase } else { Room::Absent };
+                // "Error message" says what kind of message it is, and "Order placed message" what it reads.
+                let noted = |slots: &[Span]| {
+                    names::text_in(slots[0], room).filter(|_| !fits(slots[0], KINDS) && (visible || slots[0].len() > 1))
+                };
+                let text = read(tokens, "the? text|message|word|words $", |slots| {
+                    noted(slots).filter(|_| !tokens[0].is_capitalized())
+                })
+                .or_else(|| read(tokens, "the? $ message|text|toast|notification|banner", noted))
+                .or_else(|| names::text_in(tokens, room));
+                text.map(|text| Claim::Text { text, visible })
+            }
         },
     }
 }
@@ -51,27 +63,43 @@ fn sight(tokens: Span) -> Option<Vec<Claim>> {
     let patterns = [
         (format!("$ {IS} now|still|also? {SHOWN}"), true),
         (format!("$ {IS_NOT} {SHOWN}"), false),
-        (format!("$ {IS} now? gone|hidden|absent|invisible|missing from_the_page?"), false),
+        (format!("$ {IS} now? gone|hidden|absent|invisible|missing|removed from_the_page?"), false),
         (format!("$ {DOES}? {APPEARS}"), true),
         (format!("$ {DOES_NOT} {APPEARS}"), false),
         (format!("$ {DOES}? {GOES} from_the_page?"), false),
-        (format!("the? page|screen|it {DOES}? now|still? {HOLDS} $"), true),
+        (format!("the? page|screen|it|site|app {DOES}? now|still? {HOLDS} $"), true),
         (format!("the? page|screen|it {DOES_NOT} {HOLDS} $"), false),
-        (format!("i|we|you|the_user|user|they? {DOES}? now|still|also? be_able_to? see|sees $"), true),
+        (format!("i|we|you|the_user|user|they? {DOES}? now|still|also? be_able_to? see|sees|get|gets $"), true),
         (format!("i|we|you|the_user|user|they? {DOES_NOT} see|sees $"), false),
         (format!("there {IS} $"), true),
+        ("there's $".to_owned(), true),
+        ("there's no $".to_owned(), false),
+        ("the? presence of $".to_owned(), true),
+        ("the? absence of $".to_owned(), false),
+        (format!("there {IS_NOT} any? $"), false),
+        (format!("no $ {APPEARS}"), false),
+        (format!("$ {IS} nowhere to_be_seen|to_be_found?"), false),
+        ("$ can|should be seen|found".to_owned(), true),
         (format!("there {IS} no $"), false),
         (format!("no $ {IS} {SHOWN}"), false),
     ];
+    // With "are", a bare "and" joins two texts and a "No" denies, so neither is a part of one text.
+    if !tokens.iter().any(|token| token.is_quoted())
+        && tokens.iter().any(|token| token.is("are appear exist"))
+        && tokens.iter().any(|token| token.is("and no"))
+    {
+        return None;
+    }
     let plain = patterns.iter().find_map(|(pattern, visible)| {
         read(tokens, &format!("{pattern} {HERE}"), |slots| subjects(slots[0], *visible))
     });
-    plain.or_else(|| {
-        read(tokens, "$ not? visible|shown|displayed|present", |slots| {
-            quoted(slots[0])?;
-            subjects(slots[0], !tokens[1].is("not"))
-        })
-    })
+    plain.or_else(|| read(tokens, "$ visible|shown|displayed|present", |slots| subjects(slots[0], true))).or_else(
+        || {
+            read(tokens, "$ not_visible|not_shown|not_displayed|not_present|gone|absent", |slots| {
+                subjects(slots[0], false)
+            })
+        },
+    )
 }
 
 fn state(tokens: Span) -> Option<Claim> {

@@ -2,9 +2,9 @@
 //! has a meaning is taken first.
 
 use crate::{
-    Act, Clause, MAX_CLAUSES, grammar, login, names,
+    Act, Claim, Clause, MAX_CLAUSES, Wait, grammar, login, names,
     pattern::{Span, after, fits},
-    shown,
+    shown, tense,
     tokens::{Kind, Token, tokens},
 };
 
@@ -66,6 +66,18 @@ fn core(mut tokens: Span, opens_sentence: bool) -> Span {
 }
 
 impl<'a> Reader<'a> {
+    /// Also takes what says at the start of a sentence where or after what the rest happens.
+    fn opening(&self, tokens: Span) -> Option<Reading> {
+        if let Some(url) = after(tokens, "on|at|from|starting_at|starting_on|starting_from").and_then(names::page) {
+            return Some(Reading::Acts(vec![Act::Go { url }]));
+        }
+        let rest = after(tokens, "after|once|having").or((self.mood == Mood::Given).then_some(tokens))?;
+        let rest = after(rest, "you|i|we|you've|i've|we've|you_have|i_have|we_have|the_user_has|you're|you_are")
+            .unwrap_or(rest);
+        let order = tense::as_order(rest);
+        grammar::is_led_by_verb(&order).then(|| self.reading(&order))?
+    }
+
     fn reading(&self, tokens: Span) -> Option<Reading> {
         if self.mood == Mood::Given
             && let Some(rest) = after(tokens, "i_am|i'm|we_are|the_user_is|user_is|a_user_is")
@@ -88,12 +100,52 @@ impl<'a> Reader<'a> {
         (!is_condition).then_some(Reading::Acts(acts))
     }
 
+    /// `joint` is what stands before the tokens in their sentence.
+    fn meaning(&self, tokens: Span, joint: Option<&Token>, opens: bool) -> Option<Reading> {
+        // In "verify Lamp and Desk are gone", what is said of Desk may be said of Lamp too.
+        let may_share = joint.is_some()
+            && self.ends_in_text()
+            && !tokens.iter().any(Token::is_quoted)
+            && !grammar::is_led_by_verb(tokens)
+            && after(tokens, SUBJECTS).is_none();
+        if may_share || tokens.first().is_some_and(|first| first.is(CONDITIONS) && !first.is("after once for")) {
+            return None;
+        }
+        let Some(own) = self.reading(tokens).or_else(|| opens.then(|| self.opening(tokens))?) else {
+            return self.carried(tokens, joint);
+        };
+        // In "click Edit, then Submit", that may be a button as well.
+        let may_be_name = self.has_clicked() && matches!(tokens, [only] if only.is_capitalized());
+        (!may_be_name).then_some(own)
+    }
+
+    /// Whether the last clause ends with a text to look for, and says nothing of it.
+    fn ends_in_text(&self) -> bool {
+        let Some(Piece { tokens: [.., last], reading: Some(Reading::Acts(acts)) }) = self.pieces.last() else {
+            return false;
+        };
+        matches!(acts.last(), Some(Act::Verify(Claim::Text { text, .. }) | Act::Wait(Wait::Text(text))) if text.ends_with(&last.text))
+    }
+
+    fn has_clicked(&self) -> bool {
+        self.verb.first().is_some_and(|verb| verb.is("click clicks tap taps"))
+    }
+
     /// Reads tokens with the verb of the clause before, if they start as its object would.
-    fn carried(&self, tokens: Span) -> Option<Reading> {
+    fn carried(&self, tokens: Span, joint: Option<&Token>) -> Option<Reading> {
         let first = tokens.first().filter(|_| !self.verb.is_empty())?;
-        let has_value = tokens.len() > 2
-            && tokens.iter().any(Token::is_quoted)
-            && (first.is_capitalized() || tokens[1].is("with to into in field"));
+        let links = |token: &Token| token.is("with to into in from for as : =");
+        let is_pair = (first.is_capitalized() || names::is_literal(&tokens[..1]))
+            && tokens.iter().any(links)
+            && !self.has_clicked();
+        // "Save and Close" may be one name.
+        let is_name = first.is_capitalized()
+            && tokens.len() <= 3
+            && self.has_clicked()
+            && joint.is_none_or(|joint| joint.kind == Kind::Comma);
+        let has_value =
+            (is_pair || is_name || (tokens.get(1).is_some_and(links) && tokens.iter().any(Token::is_quoted)))
+                && !grammar::is_led_by_verb(tokens);
         let is_marked = first.is_quoted()
             || (first.is("the") && names::with_role(tokens).is_some())
             || (first.is("the") && tokens.iter().any(Token::is_quoted));
@@ -107,14 +159,8 @@ impl<'a> Reader<'a> {
 
     /// Takes the clauses of a stretch that holds no "then" and no full stop.
     fn stretch(&mut self, all: Span<'a>, opens_sentence: bool) {
-        // "Save and Close" is one name.
         let is_cut = |at: usize| {
-            let is_in_name = at > 0
-                && all[at].is("and &")
-                && all[at - 1].is_capitalized()
-                && all.get(at + 1).is_some_and(|next| next.is_capitalized() && !next.is("i"));
-            (all[at].joins() && !is_in_name)
-                || (all[at].is(":") && all[0].is("as") && grammar::is_led_by_verb(&all[at + 1..]))
+            all[at].joins() || (all[at].is(":") && all[0].is("as") && grammar::is_led_by_verb(&all[at + 1..]))
         };
         let (mut start, earlier) = (0, self.pieces.len());
         while start < all.len() && self.pieces.len() <= MAX_CLAUSES {
@@ -123,13 +169,14 @@ impl<'a> Reader<'a> {
                 continue;
             }
             let opens = opens_sentence && start == 0;
+            let joint = all[..start].iter().rev().take(2).filter(|token| token.joins()).last();
             self.mood = mood_of(&all[start]).unwrap_or(self.mood);
             let mut ends =
                 (start + 1..=all.len()).filter(|end| *end == all.len() || (is_cut(*end) && !all[end - 1].joins()));
             let near: Vec<usize> = ends.clone().take_while(|end| end - start <= MAX_TOKENS).collect();
             let found = near.into_iter().rev().find_map(|end| {
                 let tokens = core(&all[start..end], opens);
-                Some((end, self.reading(tokens).or_else(|| self.carried(tokens))?))
+                Some((end, self.meaning(tokens, joint, opens)?))
             });
             let (end, reading) = match found {
                 Some((end, reading)) => (end, Some(reading)),
@@ -155,7 +202,8 @@ impl<'a> Reader<'a> {
                 let before = self.pieces.pop().map(|piece| piece.tokens[0].range.start);
                 from = all.iter().position(|token| Some(token.range.start) == before).unwrap_or(start);
             }
-            self.pieces.push(Piece { tokens: &all[from..end], reading });
+            let last = all[from..end].iter().rposition(|token| !token.joins()).unwrap_or_default();
+            self.pieces.push(Piece { tokens: &all[from..=from + last], reading });
             start = end;
         }
     }
@@ -168,7 +216,11 @@ impl<'a> Reader<'a> {
             if index > 0 {
                 self.mood = Mood::Then;
             }
-            self.stretch(stretch, index == 0);
+            // In one line of Given, When and Then, "when" starts a clause.
+            let when = stretch.iter().position(|token| token.is("when")).filter(|_| tokens[0].is("given"));
+            let (given, rest) = stretch.split_at(when.unwrap_or(stretch.len()));
+            self.stretch(given, index == 0);
+            self.stretch(rest, true);
         }
     }
 }
@@ -198,6 +250,8 @@ pub fn parts(source: &str) -> Vec<Vec<Clause>> {
     reader.sentence(closing);
     steps.split(|token| token.kind == Kind::Stop).for_each(|sentence| reader.sentence(sentence));
 
+    let is_doubted = |piece: &&Piece| piece.reading.is_none() && shown::may_hold_password(piece.tokens);
+    let private_lines: Vec<_> = reader.pieces.iter().filter(is_doubted).map(|piece| piece.tokens[0].line).collect();
     let (mut parts, mut was_private) = (Vec::new(), false);
     for Piece { tokens, reading } in reader.pieces {
         let clause = |text: &str, act| Clause { text: text.to_owned(), line: tokens[0].line, act };
@@ -206,7 +260,7 @@ pub fn parts(source: &str) -> Vec<Vec<Clause>> {
             acts.into_iter().map(|act| clause(&text, Some(act))).collect::<Vec<_>>()
         };
         // A full stop or a line break may have cut a password off from its label.
-        let is_private = shown::may_hold_password(tokens) || (was_private && !grammar::is_led_by_verb(tokens));
+        let is_private = private_lines.contains(&tokens[0].line) || (was_private && !grammar::is_led_by_verb(tokens));
         was_private = is_private && reading.is_none();
         match reading {
             Some(Reading::Acts(acts)) => parts.extend(each(acts).into_iter().map(|clause| vec![clause])),

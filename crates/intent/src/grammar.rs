@@ -11,7 +11,7 @@ use crate::{
 use std::time::Duration;
 
 pub const CHECKS: &str =
-    "verify|expect|assert|ensure|make_sure|validate|check|confirm|observe|check_to_see|double-check";
+    "verify|expect|assert|ensure|make_sure|validate|check|confirm|observe|check_to_see|double-check|look_for|test";
 /// The verbs that a later clause may leave out: `type "a" into Name and "b" into Tag`.
 pub const CARRIED: &str = "type|enter|input|put|write|fill|fill_in|fill_out|set|select|choose|pick|click|click_on|tap|press|hit|check|\
     tick|uncheck|untick|upload|attach|verify|expect|assert|ensure|make_sure|validate|confirm";
@@ -78,7 +78,17 @@ fn set(field: Span, text: Span) -> Option<Vec<Act>> {
 }
 
 fn select(field: Span, options: Span) -> Option<Vec<Act>> {
-    one(Act::Select { field: names::field(field, LIST_NOUNS)?, options: list(options, value)? })
+    one(Act::Select { field: names::field(field, LIST_NOUNS)?, options: list(options, names::option)? })
+}
+
+/// The field and the value of `"Bob" as Name` or of `Name as "Bob"`, where the words show which is which.
+fn around_as<'a>(left: Span<'a>, right: Span<'a>) -> Option<(Span<'a>, Span<'a>)> {
+    let is_field = |side: Span| side[0].is("the your") && value(side).is_none();
+    match (names::is_literal(left) || is_field(right), names::is_literal(right) || is_field(left)) {
+        (true, false) => Some((right, left)),
+        (false, true) => Some((left, right)),
+        _ => None,
+    }
 }
 
 fn upload(field: Option<Span>, files: Span) -> Option<Vec<Act>> {
@@ -121,12 +131,18 @@ fn awaited(claims: Vec<Claim>) -> Vec<Act> {
 }
 
 fn screenshot(tokens: Span) -> Option<Vec<Act>> {
-    const SHOT: &str = "take|capture|grab|get|save|snap|make|takes? a|the? full-page|full_page|fullpage|full|final|quick|page? \
-        screenshot|screen_shot|screengrab|screencap of? the? whole|full|entire|current? page|screen|result|results?";
+    const SHOT: &str = "take|capture|grab|get|save|snap|make|takes? a|the? full-page|full_page|fullpage|full|final|quick|page|another? \
+        screenshot|screen_shot|screengrab|screen_grab|screencap|screen_capture of? the? whole|full|entire|current? page|screen|result|results?";
     let full_page = tokens.iter().any(|token| token.is("full-page fullpage full whole entire"));
     let named = |s: &[Span]| quoted(s[0]).or_else(|| names::file(s[0])).map(Some);
     let filename = read(tokens, SHOT, |_| Some(None))
-        .or_else(|| read(tokens, "capture|snap|take_a_picture_of the screen|page", |_| Some(None)))
+        .or_else(|| {
+            read(
+                tokens,
+                "capture|snap|grab|screenshot|take_a_picture_of|take_a_snapshot_of the_screen|the_page|screen|it",
+                |_| Some(None),
+            )
+        })
         .or_else(|| {
             read(tokens, &format!("{SHOT} named|called|as|to|and_save_it_as|and_name_it|and_call_it $"), named)
         })?;
@@ -166,14 +182,18 @@ const RULES: &[Rule<Vec<Act>>] = &[
     ("open|expand|select|choose|switch_to|go_to $", |s| click_a(s[0], &[Some("tab"), Some("menuitem"), Some("link")])),
     ("open|expand $", |s| click_a(s[0], &[None]).filter(|_| s[0].iter().any(|token| token.is("menu dropdown")))),
     (
-        "hover|mouse_over|mouseover|point_at|move_the_mouse|move_the_cursor|move_the_pointer the_mouse|the_cursor? over|on|to|onto? $",
+        "hover|mouse_over|mouseover|point_at|move_the_mouse|move_the_cursor|move_the_pointer|move_mouse|put_the_mouse|rest_the_mouse|put_the_cursor|point_to the_mouse|the_cursor|your_mouse? over|on|to|onto? $",
         |s| one(Act::Hover { element: element(s[0])? }),
     ),
-    ("type|enter|input|put|write|insert|paste|key|fill in? $ into|in|in_to|inside|for|as|to|on $", |s| {
+    ("type|enter|input|put|write|insert|paste|key|fill in? $ into|in|in_to|inside|for|to|on|under $", |s| {
         typed(s[1], s[0])
     }),
-    ("fill|populate|complete in|out? $ with|:|= $", |s| typed(s[0], s[1])),
-    ("in|into|for|under $ ,? type|enter|input|put|write|fill_in $", |s| typed(s[0], s[1])),
+    ("type|enter|input|put|write|fill|use|provide|give in? $ as $", |s| {
+        around_as(s[0], s[1]).and_then(|(field, text)| typed(field, text))
+    }),
+    ("replace|overwrite the_text_in|the_value_in|the_value_of|the_contents_of $ with $", |s| typed(s[0], s[1])),
+    ("fill|populate|complete|enter in|out? $ with|:|= $", |s| typed(s[0], s[1])),
+    ("in|into|for|under $ ,? type|type_in|enter|input|put|write|fill_in|paste $", |s| typed(s[0], s[1])),
     ("enter|type|fill_in|input $ $", |s| {
         quoted(s[1])
             .filter(|_| !s[0].iter().any(|token| token.is_quoted() || token.is("text value word words string")))
@@ -185,24 +205,37 @@ const RULES: &[Rule<Vec<Act>>] = &[
         (quoted(s[0]).is_some() || fits(s[0], &format!("$ {FIELD_NOUNS}"))).then_some(())?;
         fill(s[0], String::new(), |field, text| Act::Type { field, text })
     }),
-    ("select|choose|pick|enable|turn_on|switch_on|toggle_on $", |s| check_by_noun(s[0], true)),
-    ("deselect|unselect|disable|turn_off|switch_off|toggle_off|clear $", |s| check_by_noun(s[0], false)),
+    ("select|choose|pick $", |s| check_by_noun(s[0], true)),
+    ("deselect|unselect|clear $", |s| check_by_noun(s[0], false)),
+    ("enable|turn_on|switch_on|toggle_on $", |s| check(s[0], true)),
+    ("disable|turn_off|switch_off|toggle_off $", |s| check(s[0], false)),
+    ("turn|switch|toggle $ on", |s| check(s[0], true)),
+    ("turn|switch|toggle $ off", |s| check(s[0], false)),
+    ("choose|select|pick|add the_file|file $ to|in|as|for $", |s| upload(Some(s[1]), s[0])),
+    ("in|for|under $ ,? upload|attach $", |s| upload(Some(s[0]), s[1])),
     ("upload|attach $ to|into|in|as|for|via|using|through|on $", |s| upload(Some(s[1]), s[0])),
     ("upload|attach $", |s| upload(None, s[0])),
-    ("select|choose|pick $ from|in|for|as|under|on $", |s| select(s[1], s[0])),
+    ("select|choose|pick $ from|in|for|under|on $", |s| select(s[1], s[0])),
+    ("select|choose|pick $ as $", |s| around_as(s[0], s[1]).and_then(|(field, option)| select(field, option))),
+    ("select|choose|pick $ :|= $", |s| select(s[0], s[1])),
     ("in|from|for|under $ ,? select|choose|pick $", |s| select(s[0], s[1])),
-    ("wait|pause|sleep for? $", |s| one(Act::Wait(Wait::Time(duration(s[0])?)))),
-    ("wait for|until|till $", |s| claims::statement(s[0]).or_else(|| claims::subjects(s[0], true)).map(awaited)),
-    ("check|tick|check_off $", |s| check(s[0], true).filter(|_| !s[0][0].is("out"))),
+    ("wait|pause|sleep|hold_on|give_it for|another? $", |s| one(Act::Wait(Wait::Time(duration(s[0])?)))),
+    ("wait for|until|till|til|to_see $", |s| {
+        claims::statement(s[0]).or_else(|| claims::subjects(s[0], true)).map(awaited)
+    }),
+    ("check|tick|check_off|tick_off $", |s| check(s[0], true).filter(|_| !s[0][0].is("out off"))),
     ("uncheck|untick|un-check $", |s| check(s[0], false)),
-    ("mark $ as? checked", |s| check(s[0], true)),
+    ("mark $ as? checked|ticked", |s| check(s[0], true)),
 ];
 
 fn verified(tokens: Span) -> Option<Vec<Claim>> {
-    let Some(rest) = after(tokens, CHECKS) else { return claims::statement(tokens) };
-    let rest = after(rest, "that|:").unwrap_or(rest);
+    let Some(rest) = after(tokens, CHECKS) else {
+        // At the start of a sentence, a capital does not make "No" a part of a text.
+        return claims::statement(tokens).filter(|_| !tokens[0].is("no") || tokens.iter().any(Token::is_quoted));
+    };
+    let rest = after(rest, "that|:|if|whether").unwrap_or(rest);
     // `check "Gift"` ticks a box, and `confirm "Delete"` may press a button.
-    let subject = if after(tokens, "check|confirm").is_some() { after(rest, "for") } else { Some(rest) };
+    let subject = if after(tokens, "check|confirm|test").is_some() { after(rest, "for") } else { Some(rest) };
     claims::statement(rest)
         .or_else(|| claims::subjects(subject?, true))
         .or_else(|| claims::subjects(after(rest, "no")?, false))

@@ -49,7 +49,9 @@ pub fn key(tokens: Span) -> Option<Key> {
     let (name, may_be_button) = match KEYS.iter().find(|(names, ..)| among(names, last)) {
         Some((_, name, may_be_button)) => ((*name).to_owned(), *may_be_button),
         None if is_function => (last.to_uppercase(), false),
-        None if last.chars().count() == 1 => (last.to_owned(), true),
+        None if last.chars().count() == 1 => {
+            (if parts.is_empty() { last.to_owned() } else { last.to_uppercase() }, true)
+        }
         None => return None,
     };
     names.push(name);

@@ -4,6 +4,7 @@
 //! Pure. It knows no page, no model and no settings.
 
 mod act;
+mod bare;
 mod claims;
 mod clauses;
 mod grammar;
@@ -13,6 +14,7 @@ mod names;
 mod pattern;
 mod shown;
 mod steps;
+mod tense;
 mod tokens;
 
 pub use act::{Act, Claim, Click, Element, Password, Wait};
@@ -60,6 +62,14 @@ pub struct Clause {
 }
 
 impl Clause {
+    /// Whether its words ask for something to be checked, understood or not.
+    pub fn asks_for_check(&self) -> bool {
+        let tokens = tokens::tokens(&self.text);
+        let is_check = |token: &tokens::Token| token.is("verify expect assert ensure sure validate should must see");
+        tokens.iter().any(is_check)
+            || tokens.windows(2).any(|pair| pair[0].is("check confirm") && pair[1].is("that if whether"))
+    }
+
     /// Whether words are missing from its text because they may be a password.
     pub fn is_masked(&self) -> bool {
         self.text.contains(MASK)

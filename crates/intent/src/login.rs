@@ -6,8 +6,7 @@ use crate::{
     tokens::{Kind, Token},
 };
 
-pub const VERBS: &str =
-    "log_in|login|log_on|logon|log-in|sign_in|signin|sign_on|sign-in|authenticate|log_back_in|sign_back_in";
+pub const VERBS: &str = "log_in|login|log_on|logon|log-in|sign_in|signin|sign_on|sign-in|authenticate|log_back_in|sign_back_in|log_into|sign_into";
 const NO_USERS: &str = "a an the user someone somebody anyone me myself usual before each every another other both and or with as \
     password credentials him her them it valid invalid again different";
 
@@ -44,7 +43,18 @@ fn credentials(tokens: Span) -> Option<Act> {
     user(tokens)
         .filter(has_secret)
         .map(|user| Act::LogIn { user, password: None })
-        .or_else(|| read(tokens, "$ ,? with|using|and? the? password|pass|pw|pwd :|=|of? $", |slots| both(slots, true)))
+        .or_else(|| {
+            read(tokens, "$ ,? with|using|and? the|his|her|their? password|pass|pw|pwd :|=|of? $", |slots| {
+                both(slots, true)
+            })
+        })
+        .or_else(|| read(tokens, "$ (password|(pw|(pass :? $ )", |slots| both(slots, true)))
+        .or_else(|| {
+            read(tokens, "$ (password|(pw|(pass :? $", |slots| {
+                let written = token(slots[1])?.text.strip_suffix(')')?;
+                Some(Act::LogIn { user: user(slots[0])?, password: Some(password(written.to_owned())?) })
+            })
+        })
         .or_else(|| read(tokens, "$ / $", |slots| both(slots, true)))
         .or_else(|| read(tokens, "$ with|using $", |slots| both(slots, false)))
 }
@@ -71,9 +81,12 @@ pub fn users(tokens: Span) -> Option<Vec<Act>> {
 /// One login, or one for each branch.
 pub fn logins(tokens: Span) -> Option<Vec<Act>> {
     let rest = after(tokens, VERBS)?;
+    let rest = after(rest, "to_the_app|to_the_site|the_app|the_site|again").unwrap_or(rest);
     let named = |rest| {
-        credentials(rest)
-            .filter(|act| matches!(act, Act::LogIn { password: Some(_), .. }) || after(rest, "user|username").is_some())
+        credentials(rest).filter(|act| {
+            matches!(act, Act::LogIn { password: Some(_), .. })
+                || rest.iter().any(|token| token.is("user username account"))
+        })
     };
     users(rest).or_else(|| named(after(rest, "with|using")?).map(|one| vec![one]))
 }

@@ -1,35 +1,12 @@
-//! What may stand in a rule's slot. A quotation is taken as it is. Bare words are taken only where they read as a name
-//! or a value, and not as a description ("the first one") or a condition ("if it shows").
+//! What may stand in a rule's slot. A quotation is taken as it is, and bare words only where they are plain.
 
 use crate::{
     Element,
+    bare::{Room, is_plain},
     pattern::{Span, after, read},
     tokens::{Kind, Token},
 };
 
-const MAX_WORDS: usize = 6;
-/// These qualify a step, or point at something else, so no bare name holds one.
-const QUALIFIERS: &str = "if unless when whenever once until till while because so but or nor not never no then twice thrice \
-    times again except without it its them they that this these those which whichever whatever whose something anything \
-    everything nothing somewhere anywhere somehow each every both either another other same any some random valid invalid \
-    correct wrong right appropriate relevant usual is are was were be should must can maybe too also only just there here \
-    a an the i we : = ( ) / etc ones thing things stuff around";
-const PLACES: &str = "in on into onto inside within at to from of for with by as under above below beside near next before after \
-    between over via using through and &";
-/// Pairs of words that belong to common labels, although one of them is in a list above.
-const IDIOMS: [(&str, &str); 7] = [
-    ("sign log check opt zoom clock", "in on"),
-    ("add back proceed continue move go return agree subscribe send reply save export assign assigned ship", "to"),
-    ("date terms number place proof out year country", "of"),
-    ("save mark", "as"),
-    ("sort filter group order", "by"),
-    ("terms", "and &"),
-    ("to create", "the an a"),
-];
-/// In lower case and in front of a name, these pick one of several elements.
-const PICKERS: &str = "first second third fourth fifth last 1st 2nd 3rd top bottom left upper lower nearest big small \
-    large little red green blue grey gray yellow orange black white main primary all one two three my your his her their our";
-const VERBS: &str = "click tap verify expect assert hover wait press navigate";
 pub const FIELD_NOUNS: &str =
     "field|input|box|textbox|text_box|text_field|input_field|input_box|textarea|text_area|bar|form_field";
 pub const LIST_NOUNS: &str = "dropdown|drop-down|drop_down|dropdown_menu|dropdown_list|drop-down_list|drop-down_menu|select|select_box|\
@@ -58,71 +35,53 @@ fn joined(tokens: Span) -> String {
     tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ")
 }
 
-/// Whether the word at `index` could be grammar. `is_closed` says that a noun marks the end of the name.
-fn is_doubtful(tokens: Span, index: usize, is_closed: bool) -> bool {
-    let token = &tokens[index];
-    if token.kind != Kind::Word
-        || token.text.contains(['"', '“', '”', '`', '(', ')'])
-        || token.text.ends_with(['\'', '’'])
-    {
-        return true;
-    }
-    let Some(before) = index.checked_sub(1).map(|index| &tokens[index]) else {
-        let is_label = tokens.get(1).is_some_and(|next| next.is("name")) || (tokens.len() == 1 && token.is("next"));
-        return !token.is_capitalized()
-            && !is_label
-            && [QUALIFIERS, PLACES, PICKERS].iter().any(|words| token.is(words))
-            || token.is("the it and &");
-    };
-    let is_inner = index + 1 < tokens.len();
-    let is_idiom = IDIOMS
-        .iter()
-        .any(|(first, second)| before.is(first) && token.is(second) && (is_inner || token.is("in on as by")))
-        || (is_closed && is_inner && tokens[0].is_capitalized() && token.is("to of and & the a an"));
-    let is_adverb = token.text.ends_with("ly")
-        && !token.is_capitalized()
-        && !token.is("apply reply family supply monthly weekly daily yearly");
-    !is_idiom && (token.is(QUALIFIERS) || token.is(PLACES) || token.is(VERBS) || token.is("first last") || is_adverb)
+fn words(tokens: Span, room: Room) -> Option<String> {
+    quoted(tokens).or_else(|| is_plain(tokens, room).then(|| joined(tokens))).filter(|name| !name.trim().is_empty())
 }
 
-fn words(tokens: Span, is_closed: bool) -> Option<String> {
-    let is_plain = (1..=MAX_WORDS).contains(&tokens.len())
-        && !(0..tokens.len()).any(|index| is_doubtful(tokens, index, is_closed));
-    quoted(tokens).or_else(|| is_plain.then(|| joined(tokens))).filter(|name| !name.trim().is_empty())
+/// Such as `42`, `cat.jpg` or `al@example.com`.
+pub fn is_literal(tokens: Span) -> bool {
+    matches!(tokens, [token] if token.is_quoted() || token.text.contains(|c: char| c.is_ascii_digit() || "@./_{".contains(c)))
 }
 
 /// Text to look for. Bare words count only if they start as shown text does: "the error" describes, "Error" quotes.
-pub fn text(tokens: Span) -> Option<String> {
-    let starts_as_text = tokens.first().is_some_and(|first| {
-        !first.text.starts_with(char::is_lowercase) && !first.is("a an no all nothing everything something")
-    });
-    let is_described = tokens.len() > 1
-        && tokens
-            .last()
-            .is_some_and(|last| last.is("message page error dialog modal popup banner toast spinner form list table"));
-    quoted(tokens)
-        .filter(|text| !text.trim().is_empty())
-        .or_else(|| words(tokens, false).filter(|_| starts_as_text && !is_described))
+pub fn text_in(tokens: Span, room: Room) -> Option<String> {
+    const THINGS: &str = "message page error errors dialog modal popup banner toast spinner form list table";
+    let (first, last) = (tokens.first()?, tokens.last()?);
+    let starts_as_text = !first.text.starts_with(char::is_lowercase) && !first.is("a an nothing everything something");
+    let is_described = tokens.len() > 1 && last.is(THINGS) && !last.is_capitalized();
+    words(tokens, room).filter(|_| is_literal(tokens) || (starts_as_text && !is_described))
 }
 
-/// What is typed or chosen.
-pub fn value(tokens: Span) -> Option<String> {
+pub fn text(tokens: Span) -> Option<String> {
+    text_in(tokens, Room::Label)
+}
+
+fn value_in(tokens: Span, room: Room) -> Option<String> {
     const DESCRIPTIONS: &str = "text value name email username password credentials details data address number date today tomorrow \
-        yesterday blank empty default gibberish option";
+        yesterday blank empty default gibberish option file";
     let nouns = "the_text|the_value|the_word|the_words|the_number|the_string|the_option|the_date|text|value|option";
-    let literal = |tokens: Span| {
-        quoted(tokens).or_else(|| {
-            matches!(tokens, [token] if token.text.starts_with(|c: char| c.is_ascii_digit())).then(|| joined(tokens))
-        })
-    };
-    literal(tokens)
-        .or_else(|| literal(after(tokens, nouns)?))
-        .or_else(|| read(tokens, "the $ option", |slots| words(slots[0], true)))
-        .or_else(|| read(tokens, "$ option", |slots| quoted(slots[0])))
+    let is_described =
+        tokens.iter().any(|token| token.is(DESCRIPTIONS) && !token.is_capitalized()) && !tokens[0].is_capitalized();
+    quoted(tokens)
         .or_else(|| {
-            words(tokens, false)
-                .filter(|_| !tokens.iter().any(|token| token.is(DESCRIPTIONS) && !token.is_capitalized()))
+            after(tokens, nouns)
+                .filter(|_| !tokens[0].is_capitalized())
+                .and_then(|rest| quoted(rest).or_else(|| text_in(rest, room)))
         })
+        .or_else(|| read(tokens, "the $ option", |slots| words(slots[0], Room::Closed)))
+        .or_else(|| read(tokens, "$ option", |slots| text_in(slots[0], room)))
+        .or_else(|| words(tokens, room).filter(|_| !is_described))
+}
+
+/// What is typed.
+pub fn value(tokens: Span) -> Option<String> {
+    value_in(tokens, Room::Value)
+}
+
+/// What is chosen from a list.
+pub fn option(tokens: Span) -> Option<String> {
+    value_in(tokens, Room::Phrase)
 }
 
 /// One item or, joined by commas and "and", several.
@@ -131,7 +90,8 @@ pub fn list<T>(tokens: Span, item: impl Fn(Span) -> Option<T>) -> Option<Vec<T>>
     item(tokens).map(|one| vec![one]).or_else(|| {
         let parts: Vec<Span> = tokens.split(Token::joins).filter(|part| !part.is_empty()).collect();
         // Bare words on both sides of "and" may be one name.
-        let are_apart = parts.len() > 1 && parts.iter().all(|part| part.iter().any(Token::is_quoted));
+        let are_apart = parts.len() > 1
+            && parts.iter().all(|part| part.iter().any(Token::is_quoted) && (part[0].is_quoted() || part[0].is("the")));
         are_apart.then(|| parts.into_iter().map(&item).collect())?
     })
 }
@@ -140,17 +100,17 @@ pub fn list<T>(tokens: Span, item: impl Fn(Span) -> Option<T>) -> Option<Vec<T>>
 fn beside(tokens: Span, nouns: &str) -> Option<(String, bool)> {
     let tokens = tokens
         .split_first()
-        .filter(|(first, _)| first.is("the") || (first.is("a an") && !first.is_capitalized()))
+        .filter(|(first, _)| first.is("the") || (first.is("a an your") && !first.is_capitalized()))
         .map_or(tokens, |(_, rest)| rest);
     let noun_first = || {
         let rest = after(tokens, nouns).filter(|_| !tokens[0].is_capitalized())?;
-        after(rest, CALLED).map_or_else(|| text(rest), |name| words(name, true))
+        after(rest, CALLED).map_or_else(|| text(rest), |name| words(name, Room::Closed))
     };
     let name_first = || {
         let is_noun =
             |end: &usize| crate::pattern::fits(&tokens[*end..], &format!("{nouns}?")) && !tokens[*end].is_capitalized();
         let name = &tokens[..(1..tokens.len()).find(is_noun)?];
-        Some((words(name, true)?, !name[0].is_quoted()))
+        Some((words(name, Room::Closed)?, !name[0].is_quoted()))
     };
     noun_first().map(|name| (name, false)).or_else(name_first)
 }
@@ -175,7 +135,7 @@ fn alone(tokens: Span, may_be_lower: bool) -> Option<Element> {
             alone(rest, true).map(|element| element.name)
         }
         [the, rest @ ..] if the.is("the") => text(rest),
-        _ => words(tokens, false),
+        _ => words(tokens, Room::Label),
     };
     name.map(|name| Element { name, ..Element::default() })
 }

@@ -40,7 +40,10 @@ pub fn understood(source: &str, tokens: Span, acts: &[Act]) -> String {
     let written: Vec<&str> =
         passwords.filter(|password| !password.is_placeholder()).map(|password| password.0.as_str()).collect();
     let is_part = |token: &Token, password: &str| {
-        token.text == password || (token.kind == Kind::Word && password.split(' ').any(|word| word == token.text))
+        token.text == password
+            || (token.kind == Kind::Word
+                && (password.split(' ').any(|word| word == token.text)
+                    || token.text.strip_suffix(')') == Some(password)))
     };
     masked(source, tokens, |token| written.iter().any(|password| is_part(token, password)))
 }

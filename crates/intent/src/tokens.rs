@@ -5,6 +5,8 @@ use std::ops::Range;
 const QUOTES: [(char, &str); 8] =
     [('"', "\"”"), ('“', "”\""), ('„', "“”"), ('\'', "'’"), ('‘', "’'"), ('`', "`"), ('«', "»"), ('”', "”")];
 
+const ABBREVIATIONS: [&str; 8] = ["Dr.", "Mr.", "Mrs.", "Ms.", "Mx.", "Prof.", "St.", "Mt."];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Word,
@@ -90,13 +92,21 @@ fn read_line(line: &str, offset: usize, number: usize, tokens: &mut Vec<Token>) 
         }
         let raw = word_at(rest);
         let has_more = !rest[raw.len()..].trim().is_empty();
+        let is_dashed =
+            opens_line && raw.parse::<u8>().is_ok() && rest[raw.len()..].trim_start().starts_with(['-', '–']);
+        is_first = is_dashed;
         let number = item_number(raw).filter(|number| has_more && (opens_line || item == Some(number - 1)));
-        if number.is_some() || ["->", "→", "=>"].contains(&raw) || (opens_line && ["-", "*", "•", "–"].contains(&raw))
-        {
+        let is_letter = opens_line && matches!(raw.as_bytes(), [b'a'..=b'z', b')' | b'.']);
+        let is_bullet = is_dashed || is_letter || (opens_line && ["-", "*", "•", "–", "+"].contains(&raw));
+        if number.is_some() || is_bullet || ["->", "→", "=>", "-->", ">", "|", "&&"].contains(&raw) {
             item = number.or(item);
             push(Kind::Stop, raw, at..at + raw.len());
         } else {
-            let word = if raw.ends_with("...") { raw } else { raw.trim_end_matches([',', ';', '.', ':']) };
+            let word = if raw.ends_with("...") || (has_more && ABBREVIATIONS.contains(&raw)) {
+                raw
+            } else {
+                raw.trim_end_matches([',', ';', '.', ':'])
+            };
             match word {
                 "" => {}
                 "!" => push(Kind::Stop, word, at..at + 1),
@@ -128,9 +138,9 @@ fn word_at(text: &str) -> &str {
     &text[..text.char_indices().find(is_end).map_or(text.len(), |(at, _)| at)]
 }
 
-/// Of `1.`, `2)` or `(3)`.
+/// Of `1.`, `2)`, `3:` or `(4)`.
 fn item_number(word: &str) -> Option<i32> {
-    word.trim_start_matches('(').strip_suffix(['.', ')']).filter(|digits| digits.len() < 4)?.parse().ok()
+    word.trim_start_matches('(').strip_suffix(['.', ')', ':']).filter(|digits| digits.len() < 4)?.parse().ok()
 }
 
 /// A quote closes only at the end of a word, so that the apostrophe in `'Don't save'` is text.

@@ -5,6 +5,8 @@ mod save;
 mod scripts;
 mod swarms;
 
+pub use save::MissionSave;
+
 use crate::{Doctor, bag};
 use protocol::{Effect, Object, Result, ToolError};
 use schemars::JsonSchema;

@@ -1,7 +1,12 @@
 //! Submitting plans and missions, and hearing what became of them.
 
 use super::doctor;
-use crate::{clients::client, plans::Tracked, submission::Submission, swarm::Board};
+use crate::{
+    clients::client,
+    plans::Tracked,
+    submission::{Submission, Submitted},
+    swarm::Board,
+};
 use protocol::{
     Acted, Address, Effect, ErrorKind, PlanStatus, Result, ToolError,
     message::{Progress, ResumePlan},
@@ -61,8 +66,9 @@ pub fn account(plan: &Tracked) -> String {
             |message| text(message).to_owned(),
         );
         let recovered = step["recoveredBy"].as_str().map_or(String::new(), |by| format!(" (recovered by {by})"));
+        let written = step["by"].as_str().map_or(String::new(), |by| format!(" (written by the {by})"));
         format!(
-            "{}. {} {}{recovered}. {}",
+            "{}. {} {}{written}{recovered}. {}",
             index + 1,
             text(&step["tool"]),
             text(&step["status"]),
@@ -77,6 +83,8 @@ pub fn account(plan: &Tracked) -> String {
             lines[0] =
                 serde_json::json!({ "planId": plan.id, "swarmId": plan.id, "status": record.status }).to_string();
             lines.extend(board.account());
+        } else if record.parts.iter().any(|part| part.read(|part| part.draft.is_some())) {
+            lines.extend(plan.branches().iter().map(|(name, part)| format!("Branch {name}: {}", account(part))));
         } else if record.steps.is_empty() {
             lines.extend(record.summary.iter().cloned());
         } else {
@@ -96,7 +104,10 @@ pub fn account(plan: &Tracked) -> String {
 
 declare!(Submission, "plan_submit", Effect::Acts, listed: true, |self, cx| {
     let secrets = client(cx).lock().secrets.clone();
-    let plan = doctor(cx)?.submit(self, Some(secrets)).await?;
+    let plan = match doctor(cx)?.submit(self, Some(secrets)).await? {
+        Submitted::Started(plan) => plan,
+        Submitted::Shown(view) => return Ok(Answer::text(view.to_string())),
+    };
     client(cx).lock().plans.push(plan.clone());
     await_plan(&plan, ANSWER_WITHIN, true, cx).await
 });
@@ -109,7 +120,7 @@ pub struct MissionRun {
 }
 
 declare!(MissionRun, "mission_run", Effect::Acts, listed: true, |self, cx| {
-    Submission { steps: None, url: None, mission: Some(self.path.into()) }.run(cx).await
+    Submission { mission: Some(self.path.into()), ..Submission::default() }.run(cx).await
 });
 
 /// How a plan or a mission run stands.

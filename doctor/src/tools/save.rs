@@ -1,5 +1,6 @@
 use super::doctor;
-use crate::clients::client;
+use crate::{Doctor, clients::client};
+use config::{Secrets, Settings};
 use mission::{Mission, SUFFIX, Setting};
 use protocol::{
     Effect, Result, ToolError,
@@ -7,12 +8,16 @@ use protocol::{
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
-use std::path::PathBuf;
-use tool::{Answer, Context, declare};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+use tool::{Answer, declare};
 
 /// Save what you did in the browser as a mission: a test that replays with no model, with its checks worked out.
 /// Keywords: record recording session turn keep reusable regression repeatable script generate file steps
 #[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct MissionSave {
     /// tests/NAME.mission.json
     path: String,
@@ -20,13 +25,15 @@ pub struct MissionSave {
     intent: Option<String>,
     /// Replace a mission that is there
     overwrite: Option<bool>,
+    /// Save this plan instead
+    plan_id: Option<String>,
 }
 
 impl MissionSave {
-    /// Without `fs-write`, this tool may write a mission and nothing else.
-    fn destination(&self, cx: &Context) -> Result<PathBuf> {
-        let (path, shown) = (cx.settings.root.confine(&self.path)?, &self.path);
-        let name = cx.settings.root.show(&path);
+    /// Without `fs-write`, this tool may write a mission and nothing else. `own` are those that the caller saved.
+    pub fn destination(&self, settings: &Settings, own: &[PathBuf]) -> Result<PathBuf> {
+        let (path, shown) = (settings.root.confine(&self.path)?, &self.path);
+        let name = settings.root.show(&path);
         let is_hidden = name.split('/').any(|part| part.starts_with('.') && part != ".barrhawk");
         if !name.ends_with(".json")
             || is_hidden
@@ -36,7 +43,7 @@ impl MissionSave {
                 "{shown} is no place for a mission. Use a path like tests/NAME.{SUFFIX}."
             )));
         }
-        if !path.exists() || client(cx).lock().saved.contains(&path) {
+        if !path.exists() || own.contains(&path) {
             return Ok(path);
         }
         if !input::Document::read(&path, shown).is_ok_and(|document| document.value["target_url"].is_string()) {
@@ -49,28 +56,51 @@ impl MissionSave {
             ))),
         }
     }
+
+    /// Writes the recording if it is a valid mission, and gives it as it was written.
+    pub async fn write(
+        self,
+        doctor: &Arc<Doctor>,
+        path: &Path,
+        mut recording: Recording,
+        secrets: &Secrets,
+    ) -> Result<Recording> {
+        let Recording { mission, notes, .. } = &mut recording;
+        if let Some(intent) = self.intent {
+            mission.shift_insert(0, "intent".to_owned(), secrets.masked(intent).into());
+        }
+        let catalog = doctor.catalog(protocol::Origin::Mission).await?;
+        let setting = Setting { settings: &doctor.settings, catalog: &catalog };
+        let unfit = |error: ToolError| {
+            ToolError::invalid(format!("Nothing was saved. {}\n{}", error.message, notes.join("\n")))
+        };
+        Mission::inline(mission.clone(), setting).and_then(|mission| mission.require_checks()).map_err(unfit)?;
+
+        config::write_atomically(path, mission::pretty(&mission.clone().into()))?;
+        // The fingerprints of the mission that was there are not this one's.
+        drop(std::fs::remove_file(path.with_extension("lock.json")));
+        if !doctor.settings.root.show(path).ends_with(SUFFIX) {
+            notes.push(format!("A folder run would miss this file: its name does not end in {SUFFIX}."));
+        }
+        Ok(recording)
+    }
 }
 
 declare!(MissionSave, "mission_save", Effect::Acts, listed: true, |self, cx| {
-    let (doctor, path, session) = (doctor(cx)?, self.destination(cx)?, client(cx).lock().session.clone());
-    let igor = doctor.pool.lock().holder(&session).unwrap_or(protocol::Address::RESIDENT_IGOR);
-    let Recording { mut mission, mut notes, secrets } = doctor.bus.request(igor, &RecallSession { session }).await?;
-    if let Some(intent) = self.intent {
-        mission.shift_insert(0, "intent".to_owned(), cx.secrets.masked(intent).into());
-    }
-    let catalog = doctor.catalog(protocol::Origin::Mission).await?;
-    let setting = Setting { settings: &doctor.settings, catalog: &catalog };
-    let unfit = |error: ToolError| ToolError::invalid(format!("Nothing was saved. {}\n{}", error.message, notes.join("\n")));
-    Mission::inline(mission.clone(), setting).and_then(|mission| mission.require_checks()).map_err(unfit)?;
-
+    let (doctor, client) = (doctor(cx)?, client(cx));
+    let (path, session) = {
+        let client = client.lock();
+        (self.destination(&cx.settings, &client.saved)?, client.session.clone())
+    };
+    let recording = match &self.plan_id {
+        Some(id) => doctor.recording_of(&*doctor.plans.find(id)?)?,
+        None => {
+            let igor = doctor.pool.lock().holder(&session).unwrap_or(protocol::Address::RESIDENT_IGOR);
+            doctor.bus.request(igor, &RecallSession { session }).await?
+        }
+    };
+    let Recording { mission, notes, secrets } = self.write(&doctor, &path, recording, &cx.secrets).await?;
     let (text, shown) = (mission::pretty(&mission.into()), cx.settings.root.show(&path));
-    config::write_atomically(&path, &text)?;
-    // The fingerprints of the mission that was there are not this one's.
-    drop(std::fs::remove_file(path.with_extension("lock.json")));
-    if !shown.ends_with(SUFFIX) {
-        notes.push(format!("A folder run would miss this file: its name does not end in {SUFFIX}."));
-    }
-    let client = client(cx);
     let mut client = client.lock();
     client.secrets.extend(secrets);
     client.saved.push(path);

@@ -44,7 +44,10 @@ pub fn take_out_passwords(draft: &mut Draft, cx: &mut Context) -> BTreeMap<Strin
                     field.trace.is_password = stem == "PASSWORD";
                 }
             }
-            Doing::Tool { args, .. } => {
+            Doing::Tool { name, args, .. } => {
+                if let Some(password) = args.get_mut("password").filter(|_| name == "browser_log_in") {
+                    take_out(password, "PASSWORD", "the login form", &mut cx.secrets);
+                }
                 let is_hidden = |answer: &&mut Value| answer.as_str().is_some_and(|text| cx.secrets.is_typed(text));
                 if let Some(answer) = args.get_mut("promptText").filter(is_hidden) {
                     take_out(answer, "PASSWORD", "the prompt", &mut cx.secrets);

@@ -2,7 +2,9 @@
 
 mod api;
 mod endpoint;
+mod page;
 mod ui;
 
 pub use api::VerifyApi;
+pub use page::VerifyPage;
 pub use ui::VerifyUi;

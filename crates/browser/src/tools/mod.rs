@@ -6,6 +6,7 @@ mod compare;
 mod cookies;
 mod emulate;
 mod forms;
+mod login;
 mod logs;
 mod mouse;
 mod reading;
@@ -28,6 +29,7 @@ pub fn register(toolbox: &mut Toolbox) {
     emulate::register(toolbox);
     audit::register(toolbox);
     widgets::register(toolbox);
+    toolbox.add::<login::LogIn>().add::<checks::VerifyPage>();
     toolbox.add::<compare::CompareScreenshot>().add::<checks::VerifyApi>().add::<checks::VerifyUi>();
 }
 
