@@ -4,6 +4,7 @@
 
 mod browser;
 mod created;
+mod intents;
 mod mapping;
 mod missions;
 mod processes;
