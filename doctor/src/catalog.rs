@@ -50,9 +50,7 @@ impl Doctor {
         }
         let shelf = self.shelf().await;
         match (shelf.script(name), shelf.faults.get(name)) {
-            (Some(_), Some(fault)) => {
-                Ok(Some(format!("That was its last good version, since its file is broken. {fault}")))
-            }
+            (Some(_), Some(fault)) => Ok(Some(format!("That was not the version that was saved last. {fault}"))),
             (Some(script), None) => Ok((script.standing == Standing::Offered)
                 .then(|| format!("{name} has a good record. To keep it in the project, call tool_export."))),
             (None, Some(fault)) => Err(ToolError::invalid(fault)),

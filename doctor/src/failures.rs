@@ -77,9 +77,20 @@ impl Doctor {
                 return;
             };
             let is_untried = |script: &&Script| !error.message.contains(&script.name);
-            let advice =
-                shelf.remedies(&failure, origin).into_iter().find(is_untried).map(|script| advice(script, origin));
-            error.message.extend(advice);
+            let advice = shelf
+                .remedies(&failure, origin)
+                .into_iter()
+                .find(is_untried)
+                .map(|script| advice(script, &failure, origin));
+            let retired =
+                shelf.scripts.iter().find(|script| script.standing == Standing::Retired && script.fits(&failure));
+            let revival = |script: &Script| {
+                format!(
+                    "\n{} kept failing, and is retired. To try it again, edit {}, or delete it.",
+                    script.name, script.file
+                )
+            };
+            error.message.extend(advice.or(retired.map(revival)));
         });
     }
 
@@ -126,11 +137,11 @@ impl Doctor {
     }
 }
 
-fn advice(Script { name, schema, standing, .. }: &Script, origin: Origin) -> String {
+fn advice(Script { name, schema, standing, .. }: &Script, failure: &Failure, origin: Origin) -> String {
     let arguments: Vec<&str> =
         schema["properties"].as_object().into_iter().flatten().map(|(key, _)| key.as_str()).collect();
     let how = match origin {
-        Origin::Call if *standing == Standing::Exported => {
+        Origin::Call if *standing == Standing::Exported || failure.kind.is_a_selectors() => {
             format!("Call it with tools_call; it takes {{{}}}.", arguments.join(", "))
         }
         Origin::Call => format!(

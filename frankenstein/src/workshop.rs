@@ -12,11 +12,17 @@ use std::{
     collections::BTreeMap,
     fs,
     hash::{DefaultHasher, Hash, Hasher},
+    time::{Duration, Instant},
 };
 
 const CALLS_BEFORE_OFFER: u32 = 10;
 const PERCENT_FOR_OFFER: u64 = 90;
-const FAILURES_BEFORE_RETIREMENT: u32 = 3;
+/// In a row: of a tool that has never worked, and of one that has, whose failures are more likely the app's.
+const FAILURES_BEFORE_RETIREMENT: [u32; 2] = [3, 10];
+/// Of all tools together, which travel as one message.
+const MAX_TOTAL_BYTES: usize = 8 << 20;
+/// An editor may move a file away before it writes the new one.
+const RETURNS_WITHIN: Duration = Duration::from_secs(10);
 
 struct Tool {
     folder: Folder,
@@ -34,7 +40,9 @@ impl Tool {
         let is_applied = self.script.as_ref().is_some_and(|script| script.recovers.is_some());
         match self.folder {
             Folder::Exported => Standing::Exported,
-            _ if is_applied && failures_in_a_row >= FAILURES_BEFORE_RETIREMENT => Standing::Retired,
+            _ if is_applied && failures_in_a_row >= FAILURES_BEFORE_RETIREMENT[usize::from(successes > 0)] => {
+                Standing::Retired
+            }
             _ if calls >= CALLS_BEFORE_OFFER && u64::from(successes) * 100 >= u64::from(calls) * PERCENT_FOR_OFFER => {
                 Standing::Offered
             }
@@ -60,19 +68,22 @@ pub struct Workshop {
     /// The names of the built-in tools.
     pub reserved: Vec<String>,
     tools: BTreeMap<String, Tool>,
+    /// Those whose files have just gone, with when.
+    departed: BTreeMap<String, (Tool, Instant)>,
     /// The version of the shelf that [`news`](Self::news) last gave.
     told: Option<u64>,
 }
 
 impl Workshop {
     pub fn new(root: Root) -> Self {
-        Self { root, reserved: Vec::new(), tools: BTreeMap::new(), told: None }
+        Self { root, reserved: Vec::new(), tools: BTreeMap::new(), departed: BTreeMap::new(), told: None }
     }
 
     /// Takes in whatever has changed in the folders, and in the records that other instances share.
     pub fn scan(&mut self) {
         let mut earlier = std::mem::take(&mut self.tools);
-        let files = folders::list(&self.root);
+        let (files, mut bytes) = (folders::list(&self.root), 0);
+        self.departed.retain(|_, (_, since)| since.elapsed() < RETURNS_WITHIN);
         let mut records = if files.is_empty() { Default::default() } else { records::all(&self.root) };
         for (index, (name, folder)) in files.into_iter().enumerate() {
             let file = folder.file(&name);
@@ -81,7 +92,11 @@ impl Workshop {
                 Ok(()) if index >= MAX_TOOLS => Err(too_many().at(&file)),
                 Ok(()) => folder.locate(&self.root, &name).and_then(|path| input::read_text(&path, &file)),
             };
-            let (mut script, fault) = match earlier.remove(&name) {
+            bytes += text.as_ref().map_or(0, |text| text.len().min(script::MAX_SOURCE_BYTES));
+            let has_room = bytes <= MAX_TOTAL_BYTES;
+            let text = if has_room { text } else { Err(too_many().at(&file)) };
+            let known = earlier.remove(&name).or_else(|| Some(self.departed.remove(&name)?.0)).filter(|_| has_room);
+            let (mut script, fault) = match known {
                 Some(tool) if tool.text == text => (tool.script, tool.fault),
                 earlier => match text.clone().and_then(|text| script::compile(&name, &file, &text)) {
                     Ok(script) => (Some(script), None),
@@ -94,12 +109,22 @@ impl Workshop {
             let record = records.remove(&name).filter(is_current).unwrap_or_default();
             self.tools.insert(name, Tool { folder, text, script, fault, record });
         }
+        self.departed.extend(earlier.into_iter().map(|(name, tool)| (name, (tool, Instant::now()))));
+    }
+
+    /// What is wrong with a tool's file, or else that a file of its name is being passed over.
+    fn fault_of(&self, name: &str, tool: &Tool) -> Option<String> {
+        let other = Folder::Created.file(name);
+        let is_hidden = tool.folder == Folder::Exported && self.root.path().join(&other).exists();
+        tool.fault.clone().or_else(|| {
+            is_hidden.then(|| format!("{other} is ignored, since {name} is exported. Edit {}.", tool.folder.file(name)))
+        })
     }
 
     pub fn shelf(&self) -> Shelf {
         let scripts =
             self.tools.values().filter_map(|tool| Some(Script { standing: tool.standing(), ..tool.script.clone()? }));
-        let faults = self.tools.iter().filter_map(|(name, tool)| Some((name.clone(), tool.fault.clone()?)));
+        let faults = self.tools.iter().filter_map(|(name, tool)| Some((name.clone(), self.fault_of(name, tool)?)));
         let mut shelf = Shelf { version: 0, scripts: scripts.collect(), faults: faults.collect() };
         if !self.tools.is_empty() {
             let mut hasher = DefaultHasher::new();
@@ -228,5 +253,8 @@ impl Workshop {
 }
 
 fn too_many() -> ToolError {
-    ToolError::invalid(format!("A project has at most {MAX_TOOLS} tools. Delete some."))
+    ToolError::invalid(format!(
+        "A project has at most {MAX_TOOLS} tools, of {} MiB together. Delete some.",
+        MAX_TOTAL_BYTES >> 20
+    ))
 }

@@ -2,6 +2,7 @@
 
 use crate::{
     Igor, healing,
+    recovery::Aid,
     scripts::Kit,
     session::{Session, SharedSession},
 };
@@ -30,8 +31,7 @@ pub struct Done {
     /// The ref of the element that a mission's step chose.
     pub aimed_at: Option<String>,
     pub incident: Option<Box<Incident>>,
-    /// A line for each tool that was of no use.
-    pub in_vain: String,
+    pub aid: Aid,
 }
 
 impl Done {
@@ -51,7 +51,7 @@ impl From<tool::Ended> for Done {
             recovered_by: None,
             aimed_at: None,
             incident: None,
-            in_vain: String::new(),
+            aid: Aid::default(),
         }
     }
 }
@@ -182,9 +182,9 @@ impl<'a> Execution<'a> {
                 self.with_tools(step, first, session).await
             };
             // A step that needed a model or a person still calls for a tool.
-            let (incident, in_vain) = (done.incident.take(), std::mem::take(&mut done.in_vain));
+            let (incident, aid) = (done.incident.take(), std::mem::take(&mut done.aid));
             let mut done = self.with_lightning(step, done, &session).await;
-            done.result.as_mut().err().into_iter().for_each(|error| error.message += &in_vain);
+            aid.tell_in(&mut done.result);
             Done { incident, ..done }
         };
         let done = cancel.run_until_cancelled(attempts).await;

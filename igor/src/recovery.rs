@@ -21,6 +21,31 @@ const WAIT: &str = "browser_wait_for";
 const MESSAGE_BYTES: usize = 1000;
 const SNAPSHOT_BYTES: usize = 9000;
 
+/// What tools did for a step.
+#[derive(Default)]
+pub struct Aid {
+    /// A line for each.
+    account: String,
+    has_acted: bool,
+}
+
+impl Aid {
+    fn note(&mut self, script: &Script, what: &str) {
+        self.account += &format!("\n{}{}", script.name, tool::clip(what, MESSAGE_BYTES));
+    }
+
+    /// Whatever became of the step, its reader learns what was pressed on the way, and nobody repeats that.
+    pub fn tell_in(self, result: &mut protocol::Result<protocol::Output>) {
+        match result {
+            Ok(output) => output.text += &self.account,
+            Err(error) => {
+                error.message += &self.account;
+                error.acted = error.acted.max(if self.has_acted { Acted::Maybe } else { Acted::No });
+            }
+        }
+    }
+}
+
 impl Execution<'_> {
     /// Takes a step's first attempt, and gives what tools could make of it.
     pub async fn with_tools(&self, step: &Step, first: Done, session: &mut Session) -> Done {
@@ -38,9 +63,9 @@ impl Execution<'_> {
         let mut done = Done::from(ToolError { acted: Acted::No, ..error.clone() });
         for (index, field) in rest.iter().enumerate() {
             let step = Step { args: Object::from_iter([("fields".to_owned(), json!([field]))]), ..step.clone() };
-            let helpers = done.recovered_by.take();
+            let (helpers, aid) = (done.recovered_by.take(), std::mem::take(&mut done.aid));
             if index > 0 {
-                (done, acted) = (self.perform(&step, session).await, Acted::Yes);
+                (done, acted) = (Done { aid, ..self.perform(&step, session).await }, Acted::Yes);
             }
             done = self.recover(&step, done, session).await;
             done.recovered_by =
@@ -53,7 +78,7 @@ impl Execution<'_> {
     }
 
     async fn recover(&self, step: &Step, mut done: Done, session: &mut Session) -> Done {
-        let (origin, mut tried, mut helpers, mut notes) = (self.plan.origin, Vec::new(), Vec::new(), String::new());
+        let (origin, mut tried, mut helpers) = (self.plan.origin, Vec::new(), Vec::new());
         while let Some(error) = done.recoverable().cloned() {
             let Some(failure) = self.failure_of(step, &done, &error, &mut session.cx).await else { break };
             let may_apply = |script: &&Script| {
@@ -73,11 +98,11 @@ impl Execution<'_> {
             scripts::report(&self.igor.bus, script, helped.is_ok());
             match helped {
                 Ok(()) => helpers.push(script.name.as_str()),
-                Err(why) => notes += &format!("\n{} did not help. {}", script.name, tool::clip(&why, MESSAGE_BYTES)),
+                Err(why) => done.aid.note(script, &format!(" did not help. {why}")),
             }
         }
         let recovered_by = (done.result.is_ok() && !helpers.is_empty()).then(|| helpers.join(", "));
-        Done { recovered_by, in_vain: notes, ..done }
+        Done { recovered_by, ..done }
     }
 
     /// Leaves in `done` how the step stands afterwards. The error says why the tool was of no use.
@@ -102,6 +127,7 @@ impl Execution<'_> {
         let input = json!({ "tool": step.tool, "args": args, "error": error });
         let result = scripts::run(script, Entry::Recover, input, &reach, &self.kit.toolbox, cx).await;
         let (ended, acted) = (Ended::of(result, cx), cx.call.acted);
+        done.aid.has_acted |= acted != Acted::No;
         let stands_in =
             script.r#type != MODEL_WRITTEN && script.recovers.as_ref().is_some_and(|recovers| recovers.replaces_step);
         let has_to_act = self.kit.toolbox.spec(&step.tool).is_some_and(|spec| spec.effect == Effect::Acts);
@@ -118,8 +144,9 @@ impl Execution<'_> {
                 (done.result, done.data) = (Ok(output), ended.data);
                 Ok(())
             }
-            Ok(_) => {
-                *done = self.perform(step, session).await;
+            Ok(output) => {
+                done.aid.note(script, &format!(": {}", output.text));
+                *done = Done { aid: std::mem::take(&mut done.aid), ..self.perform(step, session).await };
                 let is_as_before = done.recoverable().is_some_and(|again| again.kind == error.kind);
                 if is_as_before { Err("The step failed again after it.".to_owned()) } else { Ok(()) }
             }

@@ -3,7 +3,9 @@
 use crate::restraint;
 use component::Bus;
 use futures_util::future::BoxFuture;
-use protocol::{Address, Effect, ErrorKind, Object, Output, Result, Script, Shelf, ToolError, message::ToolUsed};
+use protocol::{
+    Address, Effect, ErrorKind, Object, Origin, Output, Result, Script, Shelf, Standing, ToolError, message::ToolUsed,
+};
 use script::{Entry, Event, Request, Run};
 use serde_json::Value;
 use std::time::Duration;
@@ -65,6 +67,11 @@ pub async fn run(
     if cx.call.callers.contains(name) || callers.len() > MAX_DEPTH {
         let why = if callers.len() > MAX_DEPTH { "Tools are nested too deeply" } else { "A tool may not call itself" };
         return Err(ToolError::invalid(format!("{why}: {}.", callers.join(" → "))));
+    }
+    if cx.call.origin == Origin::Mission && script.standing != Standing::Exported {
+        return Err(ToolError::invalid(format!(
+            "A mission uses only exported tools. Run: barrhawk tool export {name}"
+        )));
     }
     let (deadline, patience) = (cx.call.deadline, cx.call.patience);
     let mut running = Run::start(script, entry, input, cx.settings.flags.headed);

@@ -172,3 +172,19 @@ async fn an_accessibility_swarm_finds_what_axe_does_and_tells_a_shared_issue_onc
     assert_has(&partly, "status 404");
     assert_has(&partly, "Pages audited: 1.");
 }
+
+#[tokio::test]
+async fn a_task_for_which_a_tool_acted_is_not_retried_and_its_item_is_not_shown() {
+    let (project, site) = (Project::new().config(json!({ "fastPathTimeoutMs": 100 })), site().await);
+    let tool = "export const description = 'Sends', recovers = { kinds: ['not_found'] };
+        export const recover = (_, tools) => tools.browser_click({ target: 'text=Send' }); export default recover;";
+    project.write("barrhawk-tools/sends.js", tool);
+    let task = json!({ "url": site.url("/page"), "steps": [step("browser_click", json!({ "target": "#gone" }))] });
+    let swarm = json!({ "items": [{ "pw": "hunter-2" }], "tasks": [task], "reduce": task, "onFailure": "retry" });
+
+    let answer = project.mcp().await.call("swarm_execute", swarm).await.fails("not_found");
+
+    assert_has(&answer, "1 failed, 1 skipped");
+    assert_lacks(&answer, "hunter-2");
+    assert_eq!(sent(&site).len(), 1);
+}

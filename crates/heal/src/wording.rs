@@ -142,7 +142,7 @@ impl Wording {
             if !holds_texts
                 || unknown_row
                 || (wants_a_dialog && !candidate.in_dialog())
-                || names_another_form(scope, candidate)
+                || names_another_place(scope, candidate)
             {
                 return Some("is outside the part of the page that the selector names".to_owned());
             }
@@ -155,13 +155,14 @@ fn is_row(scope: &Clues) -> bool {
     matches!(scope.tag.as_str(), "tr" | "li") || matches!(scope.role.as_str(), "row" | "listitem")
 }
 
-fn names_another_form(scope: &Clues, candidate: &Element) -> bool {
+/// `#alice .delete` is not Bob's button, and `#billing #zip` no field of the shipping form.
+fn names_another_place(scope: &Clues, candidate: &Element) -> bool {
     let is_layout = |word: &str| matches!(word, "main" | "content" | "container" | "app" | "root" | "page" | "wrapper");
     let named = identifier(&scope.identifiers.join(" ")).without(is_layout);
-    let around = identifier(
-        &[&candidate.form, &candidate.region, &candidate.id, &candidate.name_attr].map(String::as_str).join(" "),
-    );
-    !named.is_empty() && !candidate.form.is_empty() && !named.iter().any(|word| around.has(word))
+    let Element { form, region, id, name_attr, row, subject, .. } = candidate;
+    let subject = if form.is_empty() { subject.as_str() } else { "" };
+    let around = identifier(&[form.as_str(), region, id, name_attr, row, subject].join(" "));
+    !named.is_empty() && !named.iter().any(|word| around.has(word))
 }
 
 fn prose(text: &str) -> Words {

@@ -1,6 +1,6 @@
 use crate::{Key, Problem, conform, schema_of};
 use jsonc_parser::{CollectOptions, ParseOptions, ast, common::Ranged, parse_to_ast};
-use protocol::{Object, Result, ToolError};
+use protocol::{Object, Result, ToolError, line::MAX_DEPTH};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -8,7 +8,6 @@ use std::{fs::File, io::Read, path::Path};
 
 /// The largest mission, lock, config or `.env` file.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
-const MAX_DEPTH: usize = 64;
 
 /// The text of a user's file. `name` is how errors call it.
 pub fn read_text(path: &Path, name: &str) -> Result<String> {

@@ -7,6 +7,20 @@ use tokio_util::codec::Decoder;
 
 /// The longest line that a process reads from another.
 pub const MAX_LINE_BYTES: usize = 64 << 20;
+/// Of a value in a message. The reader of a line stops at twice this, the message's own levels included.
+pub const MAX_DEPTH: usize = 64;
+
+pub fn is_too_deep(value: &serde_json::Value) -> bool {
+    fn exceeds(value: &serde_json::Value, room: usize) -> bool {
+        let mut inner = value
+            .as_array()
+            .into_iter()
+            .flatten()
+            .chain(value.as_object().into_iter().flat_map(|object| object.values()));
+        inner.any(|inner| room == 0 || exceeds(inner, room - 1))
+    }
+    exceeds(value, MAX_DEPTH)
+}
 
 /// Splits a stream into JSON texts, in time linear in its length, and mends their lone surrogates.
 pub struct Frames {

@@ -4,7 +4,8 @@ use protocol::{ErrorKind, Result, ToolError};
 use rquickjs::{CaughtError, Context, Ctx, Function, Module, Object, Promise, Runtime};
 use serde::de::DeserializeOwned;
 use std::{
-    cell::Cell,
+    cell::{Cell, RefCell},
+    hash::{BuildHasher, RandomState},
     rc::Rc,
     time::{Duration, Instant},
 };
@@ -14,6 +15,8 @@ const COMPUTING: Duration = Duration::from_secs(2);
 const MEMORY_BYTES: usize = 32 << 20;
 /// Well within the stack of any thread that runs one.
 const STACK_BYTES: usize = 512 << 10;
+
+const MAX_UNHEEDED: usize = 1000;
 
 /// When a script has computed for too long.
 #[derive(Clone)]
@@ -53,6 +56,7 @@ pub fn evaluate<T: DeserializeOwned>(
     runtime.set_memory_limit(MEMORY_BYTES);
     runtime.set_max_stack_size(STACK_BYTES);
     runtime.set_interrupt_handler(Some(Box::new(move || watched.is_over())));
+    let unheeded = track_rejections(&runtime, file, clock);
     let json = Context::full(&runtime).map_err(no_engine)?.with(|ctx| {
         let exports_of = |name: &str, source: &str| {
             let (module, loading) = Module::declare(ctx.clone(), name, source)?.eval()?;
@@ -61,12 +65,37 @@ pub fn evaluate<T: DeserializeOwned>(
         };
         let run = || {
             let glue = exports_of("sandbox", include_str!("glue.js"))?.get(glue)?;
-            enter(ctx.clone(), glue, exports_of(file, source)?)?.finish::<Option<String>>()
+            let json = enter(ctx.clone(), glue, exports_of(file, source)?)?.finish::<Option<String>>()?;
+            ctx.drain_jobs()
+                .map_err(|error| error.into_value(&ctx).map_or_else(|error| error, |value| ctx.throw(value)))?;
+            Ok(json)
         };
         run().map_err(|error| explain(CaughtError::from_error(&ctx, error), file, clock))
     })?;
+    if let Some((_, error)) = unheeded.take().into_iter().next() {
+        return Err(error.at(format!("{file} did not await a call that failed")));
+    }
     serde_json::from_str(json.as_deref().unwrap_or("null"))
         .map_err(|error| ToolError::invalid(format!("{file} gave something that cannot be used: {error}.")))
+}
+
+/// The rejected promises that nothing has handled, each by its identity. A check whose `await` was forgotten must not
+/// pass in silence.
+fn track_rejections(runtime: &Runtime, file: &str, clock: &Clock) -> Rc<RefCell<Vec<(u64, ToolError)>>> {
+    let unheeded = Rc::<RefCell<Vec<_>>>::default();
+    let (list, file, clock, identities) = (unheeded.clone(), file.to_owned(), clock.clone(), RandomState::new());
+    runtime.set_host_promise_rejection_tracker(Some(Box::new(move |_, promise, reason, is_handled| {
+        let identity = identities.hash_one(&promise);
+        if is_handled {
+            let place = list.borrow().iter().rposition(|(known, _)| *known == identity);
+            place.into_iter().for_each(|place| drop(list.borrow_mut().remove(place)));
+        } else if list.borrow().len() < MAX_UNHEEDED {
+            let caught = reason.as_exception().cloned().map_or(CaughtError::Value(reason), CaughtError::Exception);
+            let error = explain(caught, &file, &clock);
+            list.borrow_mut().push((identity, error));
+        }
+    })));
+    unheeded
 }
 
 fn explain(caught: CaughtError, file: &str, clock: &Clock) -> ToolError {

@@ -1,7 +1,7 @@
 //! What a tool's file says of itself, and whether that is usable.
 
 use crate::engine::{Clock, evaluate};
-use protocol::{Object, Recovers, Result, Script, Standing, ToolError};
+use protocol::{Object, Recovers, Result, Script, Standing, ToolError, line};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -83,8 +83,11 @@ fn check_schema(schema: &Value) -> Result<(), String> {
     if schema["type"] != "object" || !schema["properties"].is_object() || !keys.all(|key| known.contains(&key)) {
         return Err("schema has to be like { type: 'object', properties: { NAME: { type: 'string' } } }.".to_owned());
     }
-    if schema.to_string().len() > MAX_SCHEMA_BYTES {
-        return Err(format!("schema is at most {MAX_SCHEMA_BYTES} bytes as JSON. Shorten it."));
+    if schema.to_string().len() > MAX_SCHEMA_BYTES || line::is_too_deep(schema) {
+        return Err(format!(
+            "schema is at most {MAX_SCHEMA_BYTES} bytes as JSON, and {} levels deep. Shorten it.",
+            line::MAX_DEPTH
+        ));
     }
     check(schema, "schema")
 }

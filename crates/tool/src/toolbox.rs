@@ -138,10 +138,14 @@ impl Toolbox {
     }
 }
 
+fn can_travel(data: &Value) -> bool {
+    !protocol::line::is_too_deep(data) && data.to_string().len() <= DATA_BYTES
+}
+
 fn finish(Answer { mut text, data, image, overflow }: Answer, cx: &Context) -> Result<Output> {
     cx.secrets.mask(&mut text);
     limit::fit(&mut text, overflow, cx).map_err(|error| error.acted(cx.call.acted))?;
-    let mut data = data.filter(|data| data.to_string().len() <= DATA_BYTES);
+    let mut data = data.filter(can_travel);
     data.iter_mut().for_each(|data| cx.secrets.mask_value(data));
     Ok(Output { text, data, image })
 }
@@ -151,6 +155,6 @@ fn finish_error(mut error: ToolError, cx: &Context) -> ToolError {
     if limit::fit(&mut error.message, Overflow::default(), cx).is_err() {
         error.message = limit::clip(&error.message, limit::ANSWER_BYTES - 20);
     }
-    error.details = error.details.filter(|details| details.to_string().len() <= DATA_BYTES);
+    error.details = error.details.filter(|details| can_travel(details));
     error.acted(cx.call.acted)
 }

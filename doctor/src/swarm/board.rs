@@ -67,9 +67,10 @@ impl Board {
         self.rows.iter().find_map(|row| row.error().cloned())
     }
 
-    /// Of the first `count` tasks, in order, with null for one that did not complete.
-    pub(super) fn results(&self, count: usize) -> Value {
-        self.rows[..count].iter().map(|row| row.result().cloned()).collect()
+    /// Of the first `count` tasks, in order, with null for one that did not complete. None if none did.
+    pub(super) fn results(&self, count: usize) -> Option<Value> {
+        let results = self.rows[..count].iter().map(Row::result);
+        results.clone().any(|result| result.is_some()).then(|| results.map(Option::<&Value>::cloned).collect())
     }
 
     /// `10 tasks: 7 completed, 1 failed, 2 executing.`

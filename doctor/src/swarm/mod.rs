@@ -100,9 +100,10 @@ impl Flight<'_> {
         }
         let running = stream::iter(0..tasks.len()).map(|index| self.run(index, &tasks[index], None));
         running.buffer_unordered(concurrency.unwrap_or(gate::MAX_WIDTH)).for_each(async |_| {}).await;
-        if let Some(reduce) = reduce {
-            let results = self.whole.read(|record| record.swarm.as_ref().map(|board| board.results(tasks.len())));
-            self.run(tasks.len(), reduce, results.map(|results| ("results", results))).await;
+        let results =
+            reduce.as_ref().and_then(|_| self.whole.read(|record| record.swarm.as_ref()?.results(tasks.len())));
+        if let Some((reduce, results)) = reduce.as_ref().zip(results) {
+            self.run(tasks.len(), reduce, Some(("results", results))).await;
         }
     }
 

@@ -70,8 +70,11 @@ pub fn has_changed_nothing(record: &Record, catalog: &[ToolSpec]) -> bool {
     };
     for step in &record.steps {
         match step.outcome.as_ref().map(|outcome| &outcome.result) {
+            _ if step.outcome.as_ref().is_some_and(|outcome| outcome.recovered_by.is_some()) => return false,
             Some(Ok(_)) if is_harmless(&step.tool) => {}
-            Some(Err(error)) if error.acted == Acted::No && error.kind != ErrorKind::Crashed => return true,
+            Some(Err(error)) if error.kind != ErrorKind::Crashed => {
+                return error.acted == Acted::No || step.tool == "browser_navigate";
+            }
             _ => return is_harmless(&step.tool),
         }
     }

@@ -15,7 +15,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::{sync::Arc, time::Duration};
-use tool::{Answer, Context, Toolbox, clip, declare};
+use tool::{
+    Answer, Context, Toolbox, clip, declare,
+    template::{Placeholder, Values, placeholders},
+};
 
 const NAME_BYTES: usize = 120;
 
@@ -66,6 +69,7 @@ impl JsonSchema for Item {
 /// Its result is that of its last step.
 #[derive(Deserialize, JsonSchema)]
 struct WrittenTask {
+    /// Default: its url
     name: Option<String>,
     /// Opened before the steps
     url: Option<String>,
@@ -96,10 +100,14 @@ declare!(Execute, "swarm_execute", Effect::Acts, listed: false, |self, cx| {
     let tasks = match (self.items, &tasks.collect::<Result<Vec<_>>>()?[..]) {
         (None, tasks) => tasks.to_vec(),
         (Some(items), [task]) => {
+            if placeholders(&json!(items).to_string()).any(|(_, placeholder)| matches!(placeholder, Placeholder::Secret(_))) {
+                return Err(ToolError::invalid("An item stays text, so {{secret.NAME}} is not filled in there. Put it in the task's steps."));
+            }
+            // An item may hold a password, so it is shown only where the task's name or URL asks for it.
             let of = |item: Value| {
-                let shown = tool::shown_arguments(&Object::from_iter([("item".to_owned(), item.clone())]), &cx.secrets);
-                let name = clip(&shown["item"].as_str().map_or_else(|| shown["item"].to_string(), str::to_owned), NAME_BYTES);
-                Task { name, vars: Object::from_iter([("item".to_owned(), item)]), ..task.clone() }
+                let vars = Object::from_iter([("item".to_owned(), item)]);
+                let name = Values { run: Some(("", &vars)), secrets: None }.fill_text("", &task.name).unwrap_or_default();
+                Task { name: clip(&name.as_str().map_or_else(|| name.to_string(), str::to_owned), NAME_BYTES), vars, ..task.clone() }
             };
             items.into_iter().map(of).collect()
         }

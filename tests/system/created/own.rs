@@ -98,3 +98,16 @@ async fn ten_calls_at_ninety_percent_earn_an_offer_of_export() {
     assert_eq!(instance.get("frankenstein", "/tools").await[0]["status"], "offered");
     assert_has(&client.call("mostly", json!({})).await.ok(), "tool_export");
 }
+
+#[tokio::test]
+async fn a_mission_cannot_reach_a_tool_that_is_not_exported_through_one_that_is() {
+    let (project, site) = (Project::new(), site_showing(SEND).await);
+    project.write("barrhawk-tools/outer.js", source("await tools.inner()"));
+    project.write(".barrhawk/tools/inner.js", source("await tools.browser_click({ target: '#send' })"));
+    let mission = json!({ "target_url": site.url("/"), "actions": [{ "tool": "outer" }], "verification_points": { "api_endpoint": "POST /sent" } });
+    project.write("a.mission.json", mission.to_string());
+    assert_has(&project.barrhawk(&["run", "."]).await.exits(2), "barrhawk tool export inner");
+    project.barrhawk(&["tool", "export", "inner"]).await.exits(0);
+    project.barrhawk(&["run", "."]).await.exits(0);
+    assert_eq!(site.seen("POST /sent").len(), 1);
+}

@@ -20,6 +20,7 @@ async fn a_tool_that_loops_allocates_recurses_or_throws_fails_alone() {
         ("recurses", "const deeper = () => deeper() + 1; deeper();", "stack"),
         ("itself", "await tools.itself()", "may not call itself"),
         ("throws", "\nnull.x", "throws.js:4"),
+        ("forgets", "tools.browser_press_key({ key: 'NoSuchKey' });", "did not await"),
         ("stalls", "await new Promise(() => {})", "nothing will settle"),
         ("reads", "await import('fs')", "import nothing"),
         ("escapes", "await tools.browser_take_screenshot({ filename: '/tmp/x.png' })", "denied"),
@@ -36,6 +37,16 @@ async fn a_tool_that_loops_allocates_recurses_or_throws_fails_alone() {
     )
     .await;
     assert_eq!(client.call("looks", json!({})).await.ok(), "[]");
+
+    create(&mut client, "nests", "let deep = []; for (let n = 0; n < 125; n++) deep = [deep]; return deep;").await;
+    assert_has(&client.call("nests", json!({})).await.ok(), "[[[[");
+    create(
+        &mut client,
+        "catches",
+        "const late = tools.browser_press_key({ key: 'NoSuchKey' }); await 0; await late.catch(() => {});",
+    )
+    .await;
+    client.call("catches", json!({})).await.ok();
 
     client.click("#send").await.ok();
     assert_eq!(site.seen("POST /sent").len(), 1);

@@ -137,3 +137,12 @@ fn a_selector_with_no_words_or_a_broken_one_is_refused() {
         check_words(selector, None, &[button("Save"), field("Name", "name")], None);
     }
 }
+
+#[test]
+fn a_control_is_not_taken_from_outside_the_ancestor_that_the_selector_names() {
+    for place in ["row", "subject"] {
+        let of = |name: &str| [button("Edit").with(json!({"form": "", place: name}))];
+        check_words("#alice .edit", None, &of("Bob"), None);
+        check_words("#alice .edit", None, &of("Alice"), Some(0));
+    }
+}
