@@ -12,7 +12,9 @@ const WRITING = ['method', 'turbo-method', 'confirm', 'turbo-confirm']
   .concat('[onclick*=confirm]')
   .join();
 /** Classes that tell what an icon does. */
-const HARMFUL = ['delete', 'remove', 'trash', 'logout', 'log-out', 'sign-out'].map((word) => `[class*=${word} i]`).join();
+const HARMFUL = ['delete', 'remove', 'trash', 'logout', 'log-out', 'sign-out']
+  .map((word) => `[class*=${word} i]`)
+  .join();
 
 /** @param {typeof import('./calls.js').LENT} lent */
 export function surveyor(lent) {

@@ -59,7 +59,7 @@ async fn map_then_generate_then_run_needs_no_edit_and_catches_a_lost_write() {
     assert_eq!(project.json("tests/group.mission.json"), mission);
     assert_eq!(database.run("SELECT id FROM auth_group").await.len(), 4);
 
-    project.write("more/edit.md", "Click \"Add\" in the \"Groups\" row\nFill Name with \"Staff\"\nPress Enter\nClick \"Staff\"\nVerify \"Change group\" is visible");
+    project.write("more/edit.md", "Click \"Add\" in the \"Groups\" row\nFill Name with \"Staff\"\nPress Enter\nGo to /admin/auth/group/\nClick \"Staff\"\nVerify \"Change group\" is visible");
     project.barrhawk(&["generate", "more/edit.md"]).await.exits(0);
     project.barrhawk(&["run", "more", "--no-healer"]).await.exits(0);
     assert_eq!(project.legs("edit.mission"), [Some(true); 3]);

@@ -35,3 +35,19 @@ async fn a_crawl_that_cannot_begin_replaces_no_file() {
     assert_has(&project.barrhawk(&["map", "localhost"]).await.exits(2), "not a web address");
     assert_eq!([project.read(GRAPH), project.read("package.json")], [old, "{}"]);
 }
+
+#[tokio::test]
+async fn a_login_that_does_not_sign_in_gives_no_graph() {
+    let (site, project) = (Site::start().await, Project::new());
+    site.page(
+        "/login",
+        "<form method=post><label>Password <input type=password name=p></label><button>Go</button></form>",
+    );
+    site.reply("POST /login", Reply::html("Wrong")).reply("GET /", Reply::redirect("/login"));
+    project.write("login.json", r#"{ "target_url": "/login", "actions": [{ "test_data": { "Password": "nope" } }] }"#);
+
+    let said = project.barrhawk(&["map", &site.url("/"), "--login", "login.json"]).await.exits(1);
+
+    assert_has(&said, "asks for a password");
+    assert!(!project.path(GRAPH).exists());
+}

@@ -54,4 +54,4 @@ impl MapPage {
     }
 }
 
-declare!(MapPage, "browser_map_page", Effect::Adjusts, listed: false, |self, cx| self.map(cx).await);
+declare!(MapPage, "browser_map_page", Effect::Acts, listed: false, |self, cx| self.map(cx).await);
