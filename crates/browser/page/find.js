@@ -18,7 +18,18 @@ import {
 } from './dom.js';
 import { contentOf, nameOf } from './names.js';
 import { elementOfRef, mention, refOf } from './refs.js';
-import { CONTROLS, checkedOf, invitesPointer, isControl, isDisabled, isOffered, labelsOf, roleOf, statesOf, words } from './roles.js';
+import {
+  CONTROLS,
+  checkedOf,
+  invitesPointer,
+  isControl,
+  isDisabled,
+  isOffered,
+  labelsOf,
+  roleOf,
+  statesOf,
+  words,
+} from './roles.js';
 import { Survey, isMarkedRow } from './rows.js';
 import { likenessTo } from './text.js';
 import { shadowOf } from './watch.js';
@@ -343,7 +354,9 @@ function inScope(scope, part) {
         : found;
     }
     case 'named':
-      return byCalling(scope, part.names, part.role).filter((each) => part.states.every((state) => hasState(each, state)));
+      return byCalling(scope, part.names, part.role).filter((each) =>
+        part.states.every((state) => hasState(each, state)),
+      );
     case 'row':
       return byWholeText(scope, part.wording.text).flatMap((text) => closest(text, isMarkedRow) ?? []);
     case 'text':

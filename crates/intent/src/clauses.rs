@@ -11,8 +11,9 @@ use crate::{
 /// No rule takes more, and matching a long stretch in every way is slow.
 const MAX_TOKENS: usize = 48;
 const OPENERS: &str = "please|now|first|firstly|second|secondly|next|finally|lastly|also|just|afterwards|afterward|after_that|\
-    and|but|given|when|given_that|let's|go_ahead_and|can_you|could_you|to_finish|at_the_end|once_that's_done|,";
-const SUBJECTS: &str = "i|we|you|the_user|user|a_user|they|he|she";
+    and|but|given|when|given_that|let's|go_ahead_and|can_you|could_you|to_finish|at_the_end|once_that's_done|,|kindly|pls|plz|third|thirdly|last|would_you|will_you|to_start|to_begin|first_of_all|\
+    next_up|after_which|after_this|from_there|once_there|once_done|when_done|make_sure_to|be_sure_to|remember_to|simply|and_then";
+const SUBJECTS: &str = "i|we|you|i'd_like_to|i'll|we'll|the_user|user|a_user|they|he|she";
 const CONDITIONS: &str = "if unless while until once whenever otherwise else repeat for before after don't do never without maybe either optionally";
 
 /// The last of Given, When and Then, which says whether "I am on /items" is something to do or to check.
@@ -45,13 +46,6 @@ struct Reader<'a> {
 
 /// Without the words that only lead in or out. Inside a sentence, a capital makes "Next" a name.
 fn core(mut tokens: Span, opens_sentence: bool) -> Span {
-    if let [step, number, colon, rest @ ..] = tokens
-        && step.is("step")
-        && number.word.parse::<u16>().is_ok()
-        && colon.is(":")
-    {
-        tokens = rest;
-    }
     while let Some(rest) =
         after(tokens, OPENERS).filter(|_| opens_sentence || !tokens[0].is_capitalized() || tokens[0].is("and when but"))
     {
@@ -79,14 +73,22 @@ impl<'a> Reader<'a> {
     }
 
     fn reading(&self, tokens: Span) -> Option<Reading> {
+        if let Some(rest) = after(
+            tokens,
+            "start_by|begin_by|start_off_by|finish_by|end_by|finish_off_by|finish_with|end_with|followed_by",
+        ) {
+            return self.reading(&tense::as_order(rest));
+        }
         if self.mood == Mood::Given
             && let Some(rest) = after(tokens, "i_am|i'm|we_are|the_user_is|user_is|a_user_is")
         {
             let page = after(rest, "on|at").and_then(names::page).map(|url| Reading::Acts(vec![Act::Go { url }]));
             return page.or_else(|| login::users(after(rest, "logged_in|signed_in")?).map(Reading::Logins));
         }
-        let order =
-            after(tokens, SUBJECTS).map_or(tokens, |rest| after(rest, "want_to|need_to|then|also|now").unwrap_or(rest));
+        let order = after(tokens, SUBJECTS).map_or(tokens, |rest| {
+            after(rest, "want_to|need_to|would_like_to|want_you_to|need_you_to|have_to|will|then|also|now")
+                .unwrap_or(rest)
+        });
         if let Some(logins) = login::logins(order).or_else(|| login::users(tokens)) {
             return Some(Reading::Logins(logins));
         }

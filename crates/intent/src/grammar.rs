@@ -178,6 +178,9 @@ const RULES: &[Rule<Vec<Act>>] = &[
     }),
     ("press|hit|push on? $", |s| click(s[0], Click::Single).filter(|_| !may_be_keys(s[0]))),
     ("click|tap|left-click on? $", |s| click(s[0], Click::Single)),
+    ("open|use|click $ and|to select|choose|pick $", |s| {
+        fits(s[0], "$ dropdown|drop-down").then(|| select(s[0], s[1]))?
+    }),
     ("follow $", |s| click_a(s[0], &[Some("link")])),
     ("open|expand|select|choose|switch_to|go_to $", |s| click_a(s[0], &[Some("tab"), Some("menuitem"), Some("link")])),
     ("open|expand $", |s| click_a(s[0], &[None]).filter(|_| s[0].iter().any(|token| token.is("menu dropdown")))),
@@ -199,7 +202,7 @@ const RULES: &[Rule<Vec<Act>>] = &[
             .filter(|_| !s[0].iter().any(|token| token.is_quoted() || token.is("text value word words string")))
             .and_then(|_| typed(s[0], s[1]))
     }),
-    ("set|change|update the_value_of? $ to|= $", |s| set(s[0], s[1])),
+    ("set|change|update|switch the_value_of? $ to|= $", |s| set(s[0], s[1])),
     ("clear|empty|clear_out $", |s| {
         // "Clear filters" and "empty the cart" are no fields.
         (quoted(s[0]).is_some() || fits(s[0], &format!("$ {FIELD_NOUNS}"))).then_some(())?;

@@ -2,7 +2,7 @@
 
 use crate::{
     Element,
-    bare::{Room, is_plain},
+    bare::{Room, is_plain, is_sentence},
     pattern::{Span, after, read},
     tokens::{Kind, Token},
 };
@@ -49,7 +49,7 @@ pub fn text_in(tokens: Span, room: Room) -> Option<String> {
     const THINGS: &str = "message page error errors dialog modal popup banner toast spinner form list table";
     let (first, last) = (tokens.first()?, tokens.last()?);
     let starts_as_text = !first.text.starts_with(char::is_lowercase) && !first.is("a an nothing everything something");
-    let is_described = tokens.len() > 1 && last.is(THINGS) && !last.is_capitalized();
+    let is_described = tokens.len() > 1 && last.is(THINGS) && !last.is_capitalized() && !is_sentence(tokens);
     words(tokens, room).filter(|_| is_literal(tokens) || (starts_as_text && !is_described))
 }
 

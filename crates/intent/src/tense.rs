@@ -2,7 +2,10 @@
 
 use crate::{pattern::Span, tokens::Token};
 
-const FORMS: [&str; 21] = [
+const FORMS: [&str; 24] = [
+    "take taking took taken",
+    "verify verifying",
+    "confirm confirming",
     "click clicking clicked",
     "tap tapping tapped",
     "press pressing pressed",

@@ -80,7 +80,9 @@ fn read_line(line: &str, offset: usize, number: usize, tokens: &mut Vec<Token>) 
             line: number,
         });
     };
-    let (mut at, mut item, mut is_first) = (0, None, true);
+    let is_request = ["can ", "could ", "would ", "will "].iter().any(|start| line.to_lowercase().starts_with(start));
+    let line = if is_request { line.trim_end().trim_end_matches('?') } else { line };
+    let (mut at, mut item, mut is_first) = (label_length(line), None, true);
     while let Some(skipped) = line[at..].find(|c: char| !c.is_whitespace()) {
         at += skipped;
         let rest = &line[at..];
@@ -92,12 +94,9 @@ fn read_line(line: &str, offset: usize, number: usize, tokens: &mut Vec<Token>) 
         }
         let raw = word_at(rest);
         let has_more = !rest[raw.len()..].trim().is_empty();
-        let is_dashed =
-            opens_line && raw.parse::<u8>().is_ok() && rest[raw.len()..].trim_start().starts_with(['-', '–']);
-        is_first = is_dashed;
         let number = item_number(raw).filter(|number| has_more && (opens_line || item == Some(number - 1)));
         let is_letter = opens_line && matches!(raw.as_bytes(), [b'a'..=b'z', b')' | b'.']);
-        let is_bullet = is_dashed || is_letter || (opens_line && ["-", "*", "•", "–", "+"].contains(&raw));
+        let is_bullet = is_letter || (opens_line && ["-", "*", "•", "–", "+"].contains(&raw));
         if number.is_some() || is_bullet || ["->", "→", "=>", "-->", ">", "|", "&&"].contains(&raw) {
             item = number.or(item);
             push(Kind::Stop, raw, at..at + raw.len());
@@ -109,7 +108,7 @@ fn read_line(line: &str, offset: usize, number: usize, tokens: &mut Vec<Token>) 
             };
             match word {
                 "" => {}
-                "!" => push(Kind::Stop, word, at..at + 1),
+                "!" | "?" => push(Kind::Stop, word, at..at + 1),
                 _ => push(Kind::Word, word, at..at + word.len()),
             }
             for (index, mark) in raw.match_indices([',', ';', '.', ':']).filter(|(index, _)| *index >= word.len()) {
@@ -126,6 +125,21 @@ fn read_line(line: &str, offset: usize, number: usize, tokens: &mut Vec<Token>) 
     if !is_first {
         push(Kind::Stop, "", line.len()..line.len());
     }
+}
+
+/// Of a `Step 1:`, `1 -` or `1.` with no space after it, at the start of a line.
+fn label_length(line: &str) -> usize {
+    let start = line.trim_start();
+    let named = ["Step ", "step ", "STEP "].iter().find_map(|word| start.strip_prefix(word));
+    let digits = named.unwrap_or(start);
+    let after = digits.trim_start_matches(|c: char| c.is_ascii_digit());
+    let rest = match after.trim_start().strip_prefix(['-', '–', '—']) {
+        Some(rest) => Some(rest).filter(|rest| !rest.trim_start().starts_with(|c: char| c.is_ascii_digit())),
+        None => {
+            after.strip_prefix(['.', ')', ':']).filter(|rest| named.is_some() || rest.starts_with(char::is_alphabetic))
+        }
+    };
+    rest.filter(|_| after.len() < digits.len()).map_or(0, |rest| line.len() - rest.len())
 }
 
 /// Up to the next space outside a `{{placeholder}}`, or to a quotation that follows `=`, `:` or `,` directly.
@@ -155,7 +169,7 @@ fn quotation(text: &str) -> Option<(Kind, String, usize)> {
         let next = chars.peek().map(|(_, next)| *next);
         if c == '\\' && next.is_some() && next == closer {
             inner.extend(chars.next().map(|(_, quote)| quote));
-        } else if Some(c) == closer && next.is_none_or(|next| next.is_whitespace() || ",;.:!)".contains(next)) {
+        } else if Some(c) == closer && next.is_none_or(|next| next.is_whitespace() || ",;.:!?)".contains(next)) {
             return Some((Kind::Quoted, inner, at + c.len_utf8()));
         } else {
             inner.push(c);

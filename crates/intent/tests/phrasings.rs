@@ -89,6 +89,11 @@ fn set_b() {
 }
 
 #[test]
+fn set_c() {
+    check_set("phrasings-c");
+}
+
+#[test]
 fn what_is_vague_or_conditional_is_refused() {
     let own = [
         "click Save and Close",
