@@ -2,6 +2,7 @@
 
 use crate::{
     Igor, healing,
+    recovery::Aid,
     scripts::Kit,
     session::{Session, SharedSession},
 };
@@ -30,6 +31,7 @@ pub struct Done {
     /// The ref of the element that a mission's step chose.
     pub aimed_at: Option<String>,
     pub incident: Option<Box<Incident>>,
+    pub aid: Aid,
 }
 
 impl Done {
@@ -41,7 +43,16 @@ impl Done {
 
 impl From<tool::Ended> for Done {
     fn from(tool::Ended { result, data }: tool::Ended) -> Self {
-        Self { result, data, learned: None, repairs: Vec::new(), recovered_by: None, aimed_at: None, incident: None }
+        Self {
+            result,
+            data,
+            learned: None,
+            repairs: Vec::new(),
+            recovered_by: None,
+            aimed_at: None,
+            incident: None,
+            aid: Aid::default(),
+        }
     }
 }
 
@@ -171,8 +182,10 @@ impl<'a> Execution<'a> {
                 self.with_tools(step, first, session).await
             };
             // A step that needed a model or a person still calls for a tool.
-            let incident = done.incident.take();
-            Done { incident, ..self.with_lightning(step, done, &session).await }
+            let (incident, aid) = (done.incident.take(), std::mem::take(&mut done.aid));
+            let mut done = self.with_lightning(step, done, &session).await;
+            aid.tell_in(&mut done.result);
+            Done { incident, ..done }
         };
         let done = cancel.run_until_cancelled(attempts).await;
         let cx = &session.lock().await.cx;
