@@ -103,6 +103,10 @@ fn may_follow(tokens: Span, index: usize, room: Room) -> bool {
     if room == Room::Phrase && is_sentence(tokens) {
         return !token.is(VERBS) && !token.is("and & or but if unless when until while then");
     }
+    // In "the Save button at /items", the name has ended.
+    if (before.is(NOUNS) && token.is(PLACES)) || next.is_some_and(|next| next.text.starts_with('/')) {
+        return false;
+    }
     let Some(next) = next else {
         return room >= Room::Label
             && (token.is("to by in on of for successfully only")
@@ -111,7 +115,7 @@ fn may_follow(tokens: Span, index: usize, room: Room) -> bool {
     let has_other_place = || tokens.iter().enumerate().any(|(at, other)| at != index && other.is(PLACES));
     match token.word.as_str() {
         "to" | "of" | "the" | "a" | "an" => true,
-        "and" | "&" if before.is(NOUNS) || next.is("the") => false,
+        "and" | "&" if next.is("the") => false,
         "and" | "&" => {
             let is_noun = ["s", "ing", "ion", "ment", "ity", "acy", "ance", "ence", "ory", "ery", "ort"]
                 .iter()
@@ -123,7 +127,7 @@ fn may_follow(tokens: Span, index: usize, room: Room) -> bool {
             };
             room == Room::Closed || (goes_on && !has_other_place())
         }
-        "for" | "with" | "by" | "as" if room == Room::Closed => true,
+        "for" | "with" | "by" | "as" | "in" if room == Room::Closed => true,
         "for" | "with" | "by" | "as" | "in" | "on" | "at" | "from" => {
             room >= Room::Label && !next.is_capitalized() && !next.is(REGIONS)
         }

@@ -69,7 +69,12 @@ fn sight(tokens: Span) -> Option<Vec<Claim>> {
         (format!("$ {DOES}? {GOES} from_the_page?"), false),
         (format!("the? page|screen|it|site|app {DOES}? now|still? {HOLDS} $"), true),
         (format!("the? page|screen|it {DOES_NOT} {HOLDS} $"), false),
-        (format!("i|we|you|the_user|user|they? {DOES}? now|still|also? be_able_to? see|sees|get|gets $"), true),
+        (
+            format!(
+                "i|we|you|the_user|user|they? {DOES}? now|still|also? be_able_to|is_able_to|are_able_to|am_able_to? see|sees|get|gets $"
+            ),
+            true,
+        ),
         (format!("i|we|you|the_user|user|they? {DOES_NOT} see|sees $"), false),
         (format!("there {IS} $"), true),
         ("there's $".to_owned(), true),

@@ -113,7 +113,7 @@ impl<'a> Reader<'a> {
         if may_share || tokens.first().is_some_and(|first| first.is(CONDITIONS) && !first.is("after once for")) {
             return None;
         }
-        let Some(own) = self.reading(tokens).or_else(|| opens.then(|| self.opening(tokens))?) else {
+        let Some(own) = opens.then(|| self.opening(tokens)).flatten().or_else(|| self.reading(tokens)) else {
             return self.carried(tokens, joint);
         };
         // In "click Edit, then Submit", that may be a button as well.

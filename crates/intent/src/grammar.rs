@@ -157,7 +157,7 @@ fn may_be_keys(tokens: Span) -> bool {
 }
 
 const RULES: &[Rule<Vec<Act>>] = &[
-    ("go|navigate|browse|head|return|proceed|jump|get back|over|straight? to $", |s| {
+    ("go|navigate|nav|browse|head|return|proceed|jump|get back|over|straight? to $", |s| {
         one(Act::Go { url: names::page(s[0])? })
     }),
     ("open|open_up|visit|load|goto|go|navigate|browse|launch|access|start_at|start_on|start_from|begin_at $", |s| {
@@ -181,11 +181,12 @@ const RULES: &[Rule<Vec<Act>>] = &[
     ("open|use|click $ and|to select|choose|pick $", |s| {
         fits(s[0], "$ dropdown|drop-down").then(|| select(s[0], s[1]))?
     }),
+    ("follow $", |s| quoted(s[0]).and_then(|_| click(s[0], Click::Single))),
     ("follow $", |s| click_a(s[0], &[Some("link")])),
     ("open|expand|select|choose|switch_to|go_to $", |s| click_a(s[0], &[Some("tab"), Some("menuitem"), Some("link")])),
     ("open|expand $", |s| click_a(s[0], &[None]).filter(|_| s[0].iter().any(|token| token.is("menu dropdown")))),
     (
-        "hover|mouse_over|mouseover|point_at|move_the_mouse|move_the_cursor|move_the_pointer|move_mouse|put_the_mouse|rest_the_mouse|put_the_cursor|point_to the_mouse|the_cursor|your_mouse? over|on|to|onto? $",
+        "hover|mouse_over|mouseover|point_at|move_the_mouse|move_the_cursor|move_the_pointer|move_mouse|put_the_mouse|rest_the_mouse|put_the_cursor|point_to the_mouse|the_cursor|your_mouse|your_cursor? over|on|to|onto? $",
         |s| one(Act::Hover { element: element(s[0])? }),
     ),
     ("type|enter|input|put|write|insert|paste|key|fill in? $ into|in|in_to|inside|for|to|on|under $", |s| {
@@ -194,6 +195,7 @@ const RULES: &[Rule<Vec<Act>>] = &[
     ("type|enter|input|put|write|fill|use|provide|give in? $ as $", |s| {
         around_as(s[0], s[1]).and_then(|(field, text)| typed(field, text))
     }),
+    ("type|enter $ into $", |s| fill(s[1], names::closed_value(s[0])?, |field, text| Act::Type { field, text })),
     ("replace|overwrite the_text_in|the_value_in|the_value_of|the_contents_of $ with $", |s| typed(s[0], s[1])),
     ("fill|populate|complete|enter in|out? $ with|:|= $", |s| typed(s[0], s[1])),
     ("in|into|for|under $ ,? type|type_in|enter|input|put|write|fill_in|paste $", |s| typed(s[0], s[1])),
@@ -208,7 +210,7 @@ const RULES: &[Rule<Vec<Act>>] = &[
         (quoted(s[0]).is_some() || fits(s[0], &format!("$ {FIELD_NOUNS}"))).then_some(())?;
         fill(s[0], String::new(), |field, text| Act::Type { field, text })
     }),
-    ("select|choose|pick $", |s| check_by_noun(s[0], true)),
+    ("select|choose|pick|mark $", |s| check_by_noun(s[0], true)),
     ("deselect|unselect|clear $", |s| check_by_noun(s[0], false)),
     ("enable|turn_on|switch_on|toggle_on $", |s| check(s[0], true)),
     ("disable|turn_off|switch_off|toggle_off $", |s| check(s[0], false)),

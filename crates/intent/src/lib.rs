@@ -87,6 +87,9 @@ pub fn parse(text: &str) -> protocol::Result<Vec<Branch>> {
             .ok_or_else(|| ToolError::invalid(format!("An intent has at most {limit} {what}. Split it.")))
     };
     limit(text.len() <= MAX_BYTES, MAX_BYTES, "bytes")?;
+    // Each joint multiplies the stretches to try, also where no clause comes of it.
+    let joints = tokens::tokens(text).iter().filter(|token| token.joins()).count();
+    limit(joints <= 2 * MAX_CLAUSES, MAX_CLAUSES, "clauses")?;
     let parts = clauses::parts(text);
     limit(parts.len() <= MAX_CLAUSES, MAX_CLAUSES, "clauses")?;
     if parts.is_empty() {

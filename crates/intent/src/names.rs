@@ -11,7 +11,8 @@ pub const FIELD_NOUNS: &str =
     "field|input|box|textbox|text_box|text_field|input_field|input_box|textarea|text_area|bar|form_field";
 pub const LIST_NOUNS: &str = "dropdown|drop-down|drop_down|dropdown_menu|dropdown_list|drop-down_list|drop-down_menu|select|select_box|\
     list|menu|combobox|combo_box|listbox|picker|selector|field|options|radio_group|group";
-pub const FILE_NOUNS: &str = "field|input|file_input|file_field|upload_field|upload_input|file_picker|upload|uploader";
+pub const FILE_NOUNS: &str =
+    "field|input|file_input|file_field|upload_field|upload_input|file_picker|upload|uploader|button";
 const ROLES: [(&str, Option<&str>); 10] = [
     ("radio_button|radio|radio_option", Some("radio")),
     ("checkbox|check_box|tickbox|tick_box|toggle|switch", Some("checkbox")),
@@ -50,7 +51,8 @@ pub fn text_in(tokens: Span, room: Room) -> Option<String> {
     let (first, last) = (tokens.first()?, tokens.last()?);
     let starts_as_text = !first.text.starts_with(char::is_lowercase) && !first.is("a an nothing everything something");
     let is_described = tokens.len() > 1 && last.is(THINGS) && !last.is_capitalized() && !is_sentence(tokens);
-    words(tokens, room).filter(|_| is_literal(tokens) || (starts_as_text && !is_described))
+    // In "Lamp to appear", the "to" is grammar.
+    words(tokens, room).filter(|_| is_literal(tokens) || (starts_as_text && !is_described && !last.is("to")))
 }
 
 pub fn text(tokens: Span) -> Option<String> {
@@ -77,6 +79,11 @@ fn value_in(tokens: Span, room: Room) -> Option<String> {
 /// What is typed.
 pub fn value(tokens: Span) -> Option<String> {
     value_in(tokens, Room::Value)
+}
+
+/// What is typed, where "into" marks its end.
+pub fn closed_value(tokens: Span) -> Option<String> {
+    value_in(tokens, Room::Closed).filter(|_| !tokens.iter().any(Token::joins))
 }
 
 /// What is chosen from a list.

@@ -68,7 +68,7 @@ pub fn tokens(text: &str) -> Vec<Token> {
 fn read_line(line: &str, offset: usize, number: usize, tokens: &mut Vec<Token>) {
     let mut push = |kind, text: &str, range: Range<usize>| {
         let word = if matches!(kind, Kind::Word | Kind::Comma) {
-            text.to_lowercase().replace('’', "'")
+            if text == "n" { "and".to_owned() } else { text.to_lowercase().replace('’', "'") }
         } else {
             String::new()
         };
@@ -146,6 +146,10 @@ fn label_length(line: &str) -> usize {
 fn word_at(text: &str) -> &str {
     let is_end = |&(at, c): &(usize, char)| {
         let before = &text[..at];
+        if before == "," || (before.ends_with(',') && ["then ", "and "].iter().any(|word| text[at..].starts_with(word)))
+        {
+            return true;
+        }
         (c.is_whitespace() && !(before.rfind("{{") > before.rfind("}}") && text[at..].contains("}}")))
             || ("\"“".contains(c) && before.ends_with([':', ',', '=']))
     };

@@ -133,6 +133,7 @@ fn words_of_the_grammar_may_be_names_and_verbs_may_be_left_out() {
     for (intent, steps) in [
         ("click Back, then Next", json!([["click", "Back"], ["click", "Next"]])),
         ("fill Name with Bob and City with Rome", json!([["type", "Name", "Bob"], ["type", "City", "Rome"]])),
+        ("wait for Lamp to appear", json!([["wait", "Lamp"]])),
         ("click On hold", json!([["click", "On hold"]])),
         ("click 'Don't save'", json!([["click", "Don't save"]])),
         ("click the Save and Close button", json!([["click", "Save and Close"]])),

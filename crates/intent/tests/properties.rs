@@ -59,7 +59,9 @@ proptest! {
 
 #[test]
 fn what_is_empty_or_too_long_is_refused() {
-    for text in [String::new(), " ,\n. ".to_owned(), "a".repeat(MAX_BYTES + 1), "press Tab\n".repeat(201)] {
+    for text in
+        [String::new(), " ,\n. ".to_owned(), "a".repeat(MAX_BYTES + 1), "press Tab\n".repeat(201), "a, ".repeat(6000)]
+    {
         assert!(parse(&text).is_err());
     }
 }
