@@ -1,13 +1,15 @@
 use crate::Object;
 use serde::{Deserialize, Serialize};
 
-/// One of the three places in which a mission looks for the result of its actions.
+/// Where a mission looks for the result of its actions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Leg {
     Database,
     Api,
     Ui,
+    /// A value that an earlier step kept. Such a check decides the mission, and vouches for none of the three legs.
+    Value,
 }
 
 /// What a call does to the world. MCP hints, recording and the executor's order of checks come from this.
