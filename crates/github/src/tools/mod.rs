@@ -1,0 +1,10 @@
+pub mod branches;
+pub mod diff;
+pub mod files;
+pub mod issues;
+pub mod logs;
+pub mod pulls;
+pub mod report;
+pub mod reviews;
+pub mod runs;
+pub mod workflows;
