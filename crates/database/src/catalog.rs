@@ -2,9 +2,10 @@
 
 use crate::{
     Cell, Column, Engine,
-    engine::Unknown,
+    engine::{Source, Unknown},
     names::{fit, plain},
     pool::Reader,
+    structure::is_set,
 };
 use input::suggestion;
 use std::collections::HashMap;
@@ -15,8 +16,8 @@ use tool::{Result, ToolError};
 pub struct Table {
     /// As users write it: with its schema only where the name alone does not find it.
     pub label: String,
-    schema: String,
-    name: String,
+    pub schema: String,
+    pub name: String,
     engine: Engine,
     /// False for views and partitions, whose rows are another table's.
     pub is_stored: bool,
@@ -31,10 +32,10 @@ pub struct Table {
 pub struct Catalog(pub Vec<Table>);
 
 impl Catalog {
-    pub async fn read(reader: &mut Reader) -> Result<Self> {
-        let (engine, is_set) = (reader.engine(), |cell: &Cell| cell.as_integer() == Some(1));
+    pub async fn read(reader: &mut impl Source) -> Result<Self> {
+        let engine = reader.engine();
         let mut indexed: HashMap<_, Vec<_>> = HashMap::new();
-        for row in reader.rows(engine.unique_columns_sql()).await?.rows {
+        for row in reader.ask(engine.unique_columns_sql(), &[]).await?.rows {
             if let [schema, table, column, is_key] = row.as_slice() {
                 indexed.entry((name(schema), name(table))).or_default().push((name(column), is_set(is_key)));
             }
@@ -54,7 +55,7 @@ impl Catalog {
                 engine,
             })
         };
-        Ok(Self(reader.rows(engine.tables_sql()).await?.rows.iter().filter_map(table).collect()))
+        Ok(Self(reader.ask(engine.tables_sql(), &[]).await?.rows.iter().filter_map(table).collect()))
     }
 
     /// The table with this name, or with this name in another letter case if there is only one.
@@ -90,7 +91,7 @@ impl Catalog {
 }
 
 /// MySQL gives some of its catalog's names as bytes.
-fn name(cell: &Cell) -> String {
+pub fn name(cell: &Cell) -> String {
     match cell {
         Cell::Bytes(bytes) => String::from_utf8_lossy(bytes).into_owned(),
         other => other.to_string(),
@@ -106,6 +107,11 @@ impl Table {
         self.engine
     }
 
+    /// The parameters of a query about it in the database's own catalog.
+    pub fn params(&self) -> [serde_json::Value; 2] {
+        [self.schema.as_str().into(), self.name.as_str().into()]
+    }
+
     /// Its name in SQL.
     pub fn sql(&self) -> String {
         format!("{}.{}", self.engine.quote(&self.schema), self.engine.quote(&self.name))
@@ -116,8 +122,8 @@ impl Table {
         if self.label == self.name { self.engine.quote(&self.name) } else { self.sql() }
     }
 
-    pub async fn described(&self, reader: &mut Reader) -> Result<Self> {
-        Ok(self.with_columns(reader.rows(&format!("SELECT * FROM {} LIMIT 0", self.sql())).await?.columns))
+    pub async fn described(&self, reader: &mut impl Source) -> Result<Self> {
+        Ok(self.with_columns(reader.ask(&format!("SELECT * FROM {} LIMIT 0", self.sql()), &[]).await?.columns))
     }
 
     pub fn with_columns(&self, columns: Vec<Column>) -> Self {
@@ -168,7 +174,7 @@ impl Table {
 }
 
 /// Adds the nearest name to an error about a table or column that a user's `sql` names and the database lacks.
-pub async fn with_suggestion(mut error: ToolError, sql: &str, reader: &mut Reader) -> ToolError {
+pub async fn with_suggestion(mut error: ToolError, sql: &str, reader: &mut impl Source) -> ToolError {
     let Some(unknown) = Unknown::of(&error) else { return error };
     error.details = None;
     if let Ok(Some(advice)) = advise(unknown, sql, reader).await {
@@ -177,7 +183,7 @@ pub async fn with_suggestion(mut error: ToolError, sql: &str, reader: &mut Reade
     error
 }
 
-async fn advise(unknown: Unknown, sql: &str, reader: &mut Reader) -> Result<Option<String>> {
+async fn advise(unknown: Unknown, sql: &str, reader: &mut impl Source) -> Result<Option<String>> {
     const QUOTE: &str = " In SQL, a name with capitals needs double quotes.";
     let (typed, mut advice) = match unknown {
         Unknown::Parameters(_) => return Ok(None),

@@ -25,6 +25,8 @@ pub struct DbDiff {
     mark: Option<bool>,
     /// Compare only these. With mark: read these first.
     tables: Option<Vec<String>>,
+    /// A named connection. It has a mark only once you set one.
+    connection: Option<String>,
 }
 
 impl Tool for DbDiff {
@@ -32,15 +34,15 @@ impl Tool for DbDiff {
     const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, cx: &mut Context) -> Result<Answer> {
-        let (mut reader, names) = (Reader::of(cx)?, self.tables.unwrap_or_default());
+        let (mut reader, names) = (Reader::named(cx, self.connection.as_deref())?, self.tables.unwrap_or_default());
         if self.mark == Some(true) {
             // Should this fail, an older mark must not stand in for it.
-            mark::forget_mark(cx);
+            mark::forget(cx, &reader.database.name);
             let mark = Arc::new(Mark::take(&mut reader, &names, MARK_TIME).await?);
-            mark::replace(cx, mark.clone());
+            mark::replace(cx, &reader.database.name, mark.clone());
             return Ok(Answer::text(describe(&mark)));
         }
-        let mark = mark::require(cx, "").await?;
+        let mark = mark::require(cx, &reader.database.name, "").await?;
         let mut tables: BTreeMap<String, TableChanges> = BTreeMap::new();
         let report =
             &mut |table: &Table, change: Change| tables.entry(table.label.clone()).or_default().add(table, change);

@@ -33,7 +33,7 @@ pub struct Holding {
 /// The rows that are new or changed since the mark and hold some of the `typed` (field name, value) pairs, best first.
 /// In a changed row, only the columns that changed count. Credentials never do.
 pub async fn rows_holding(cx: &Context, typed: &[(String, String)]) -> Result<Vec<Holding>> {
-    let (mut reader, mark) = (Reader::of(cx)?, mark::require(cx, "").await?);
+    let (mut reader, mark) = (Reader::of(cx)?, mark::require(cx, crate::named::DEFAULT, "").await?);
     let typed = Typed::all(typed);
     let mut ranking = Ranking::default();
     let report = &mut |table: &Table, change: Change| match change {

@@ -1,25 +1,37 @@
-//! Tools that read and check the app's database: SQLite, PostgreSQL, MySQL or MariaDB.
+//! Tools that read, check, seed and restore the app's database: SQLite, PostgreSQL, MySQL, MariaDB or Redis.
 //!
-//! Only `engine` knows a driver or a dialect. This crate knows no browser and no mission.
+//! Only `engine` knows a SQL driver or a dialect. This crate knows no browser and no mission.
 
 mod address;
 mod catalog;
 mod cell;
 mod condition;
+mod connect;
+mod describe;
 mod diff;
 mod engine;
 mod equality;
+mod execute;
+mod explain;
 mod holding;
 mod mark;
 mod moment;
+mod named;
 mod names;
 mod number;
 mod pool;
 mod query;
+mod redis;
 mod role;
+mod seed;
 mod shown;
+mod snapshot;
+mod structure;
+mod transaction;
 mod verify;
 mod watch;
+mod write;
+mod writer;
 
 pub use address::{Address, Host, Server, Tls, TlsMode};
 pub use cell::{Cell, Column, Kind, Rows};
@@ -35,6 +47,11 @@ use tool::{Result, Toolbox};
 
 pub fn register(toolbox: &mut Toolbox) {
     toolbox.add::<query::DbQuery>().add::<verify::VerifyDatabase>().add::<diff::DbDiff>();
+    toolbox.add::<connect::Connect>().add::<connect::Disconnect>().add::<connect::Connections>();
+    toolbox.add::<describe::Tables>().add::<describe::Schema>().add::<explain::Explain>();
+    toolbox.add::<execute::Execute>().add::<seed::Seed>().add::<snapshot::Take>().add::<snapshot::Restore>();
+    toolbox.add::<transaction::Begin>().add::<transaction::Commit>().add::<transaction::Rollback>();
+    toolbox.add::<redis::Get>().add::<redis::Scan>().add::<redis::Set>().add::<redis::HashSet>().add::<redis::Delete>();
 }
 
 /// Whether `DATABASE_URL` is well formed, if it is set. Connects to nothing.
@@ -44,10 +61,5 @@ pub fn check_url(settings: &Settings) -> Result<()> {
 
 /// Connects, and says to what: "PostgreSQL 15.18, database shop".
 pub async fn probe(settings: &Settings) -> Result<String> {
-    let mut reader = pool::Reader::new(settings, Default::default())?;
-    let version = tokio::time::timeout(std::time::Duration::from_secs(8), reader.rows(reader.engine().version_sql()));
-    let version = version.await.map_err(|_| {
-        tool::ToolError::unreachable("The database does not answer a query. Check whether a program has it locked.")
-    })??;
-    Ok(format!("{}, {}", version.value().unwrap_or(&Cell::Null), reader.address()))
+    pool::Reader::new(named::Database::configured(settings)?, Default::default()).probe().await
 }

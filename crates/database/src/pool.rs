@@ -1,12 +1,13 @@
-//! The read-only connections of a process.
+//! The connections of a process, and reading through them.
 
 use crate::{
-    Address, Column, Engine, Rows,
-    engine::{Query, ReadOnly, Visit},
+    Address, Cell, Column, Engine, Rows,
+    engine::{Query, ReadOnly, Source, Visit},
+    named::Database,
 };
-use config::Settings;
 use parking_lot::Mutex;
-use std::{ops::ControlFlow, sync::Arc};
+use serde_json::Value;
+use std::{ops::ControlFlow, sync::Arc, time::Duration};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tool::{Context, ErrorKind, Result, ToolError};
 
@@ -14,7 +15,7 @@ use tool::{Context, ErrorKind, Result, ToolError};
 const CONNECTIONS: usize = 4;
 
 pub struct Pool {
-    /// A connection is opened only when none is idle, so the permits bound the idle ones too.
+    /// Readers and writers share these. An idle connection makes way for a new one, so they bound the idle ones too.
     permits: Arc<Semaphore>,
     idle: Mutex<Vec<(Address, ReadOnly)>>,
     aborting: tokio::sync::Mutex<()>,
@@ -26,6 +27,35 @@ impl Default for Pool {
     }
 }
 
+impl Pool {
+    /// Waits for room for one connection. Gives an idle one to `wanted`, if there is one.
+    pub async fn admit(&self, wanted: Option<&Address>) -> Result<(OwnedSemaphorePermit, Option<ReadOnly>)> {
+        let permit = self.permits.clone().acquire_owned().await;
+        let permit = permit.map_err(|_| ToolError::crashed("The database connections are closed. Try again."))?;
+        let mut idle = self.idle.lock();
+        let found = idle.iter().rposition(|(of, _)| Some(of) == wanted).map(|at| idle.remove(at).1);
+        if idle.len() > self.permits.available_permits() {
+            idle.remove(0);
+        }
+        Ok((permit, found))
+    }
+
+    pub fn close_idle(&self, address: &Address) {
+        self.idle.lock().retain(|(of, _)| of != address);
+    }
+
+    /// Stops a statement that nobody waits for any more, and only then gives up its connection's place.
+    pub fn abort(self: &Arc<Self>, abort: impl Future<Output = ()> + Send + 'static, permit: OwnedSemaphorePermit) {
+        let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
+        let pool = self.clone();
+        runtime.spawn(async move {
+            let _turn = pool.aborting.lock().await;
+            abort.await;
+            drop(permit);
+        });
+    }
+}
+
 struct Lease {
     connection: ReadOnly,
     /// Whether it has not answered since it lay idle, when its server may have restarted.
@@ -33,35 +63,38 @@ struct Lease {
     _permit: OwnedSemaphorePermit,
 }
 
-/// Reads the configured database. It connects at its first query, and holds that connection until it is released or
+/// Reads one database. It connects at its first query, and holds that connection until it is released or
 /// dropped. A query whose future is dropped is stopped then, or at the next query.
 pub struct Reader {
     pool: Arc<Pool>,
-    address: Address,
-    place: String,
+    pub database: Database,
     lease: Option<Lease>,
 }
 
 impl Reader {
-    pub fn new(settings: &Settings, pool: Arc<Pool>) -> Result<Self> {
-        Ok(Self {
-            pool,
-            address: Address::configured(settings)?,
-            place: settings.database_url_place.clone(),
-            lease: None,
-        })
+    pub fn new(database: Database, pool: Arc<Pool>) -> Self {
+        Self { pool, database, lease: None }
     }
 
     pub fn of(cx: &Context) -> Result<Self> {
-        Self::new(&cx.settings, cx.process.get_or_default())
+        Self::named(cx, None)
     }
 
-    pub fn address(&self) -> &Address {
-        &self.address
+    pub fn named(cx: &Context, connection: Option<&str>) -> Result<Self> {
+        Ok(Self::new(Database::named(cx, connection)?, cx.process.get_or_default()))
+    }
+
+    /// Connects, and says to what.
+    pub async fn probe(&mut self) -> Result<String> {
+        let version = tokio::time::timeout(Duration::from_secs(8), self.rows(self.engine().version_sql()));
+        let version = version.await.map_err(|_| {
+            ToolError::unreachable("The database does not answer a query. Check whether a program has it locked.")
+        })??;
+        Ok(format!("{}, {}", version.value().unwrap_or(&Cell::Null), self.database.address))
     }
 
     pub fn engine(&self) -> Engine {
-        self.address.engine()
+        self.database.address.engine()
     }
 
     pub async fn read(&mut self, query: Query<'_>, visit: Visit<'_>) -> Result<Vec<Column>> {
@@ -71,7 +104,9 @@ impl Reader {
             }
             let lease = match self.lease.take() {
                 Some(lease) => lease,
-                None => Self::acquire(&self.pool, &self.address).await.map_err(|error| error.at(&self.place))?,
+                None => Self::acquire(&self.pool, &self.database.address)
+                    .await
+                    .map_err(|error| error.at(&self.database.place))?,
             };
             let lease = self.lease.insert(lease);
             let mut may_retry = std::mem::take(&mut lease.may_be_stale);
@@ -83,7 +118,7 @@ impl Reader {
                 Err(error) if error.kind == ErrorKind::Unreachable => {
                     self.lease = None;
                     if !may_retry {
-                        return Err(error.at(&self.place));
+                        return Err(error.at(&self.database.place));
                     }
                 }
                 result => return result,
@@ -93,21 +128,13 @@ impl Reader {
 
     /// The whole result of a statement of ours, which is known to be small.
     pub async fn rows(&mut self, sql: &str) -> Result<Rows> {
-        let mut rows = Vec::new();
-        let keep: Visit = &mut |_, row| {
-            rows.push(row);
-            ControlFlow::Continue(())
-        };
-        let columns = self.read(Query::ours(sql, &[]), keep).await?;
-        Ok(Rows { columns, rows })
+        self.ask(sql, &[]).await
     }
 
     async fn acquire(pool: &Pool, address: &Address) -> Result<Lease> {
-        let permit = pool.permits.clone().acquire_owned().await;
-        let permit = permit.map_err(|_| ToolError::crashed("The database connections are closed. Try again."))?;
-        let idle = pool.idle.lock().pop().filter(|(of, _)| of == address);
+        let (permit, idle) = pool.admit(Some(address)).await?;
         Ok(match idle {
-            Some((_, connection)) => Lease { connection, may_be_stale: true, _permit: permit },
+            Some(connection) => Lease { connection, may_be_stale: true, _permit: permit },
             None => Lease { connection: ReadOnly::open(address).await?, may_be_stale: false, _permit: permit },
         })
     }
@@ -118,16 +145,27 @@ impl Reader {
         if !connection.is_busy() {
             // A SQLite file is opened anew each time, so that the app can replace it or have it to itself.
             if self.engine() != Engine::Sqlite {
-                self.pool.idle.lock().push((self.address.clone(), connection));
+                self.pool.idle.lock().push((self.database.address.clone(), connection));
             }
-        } else if let Ok(runtime) = tokio::runtime::Handle::try_current() {
-            let pool = self.pool.clone();
-            runtime.spawn(async move {
-                let _turn = pool.aborting.lock().await;
-                connection.abort().await;
-                drop(permit);
-            });
+        } else {
+            self.pool.abort(connection.abort(), permit);
         }
+    }
+}
+
+impl Source for Reader {
+    fn engine(&self) -> Engine {
+        self.database.address.engine()
+    }
+
+    async fn ask(&mut self, sql: &str, params: &[Value]) -> Result<Rows> {
+        let mut rows = Vec::new();
+        let keep: Visit = &mut |_, row| {
+            rows.push(row);
+            ControlFlow::Continue(())
+        };
+        let columns = self.read(Query::ours(sql, params), keep).await?;
+        Ok(Rows { columns, rows })
     }
 }
 

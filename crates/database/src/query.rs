@@ -1,11 +1,11 @@
 //! `db_query`.
 
 use crate::{
-    Cell, Rows,
+    Cell, Column, Rows,
     catalog::with_suggestion,
     engine::{Query, Visit},
     pool::Reader,
-    shown,
+    shown, transaction,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -26,6 +26,7 @@ pub struct DbQuery {
     /// For $1, $2… (PostgreSQL) or ? (SQLite, MySQL).
     #[schemars(with = "Option<Vec<input::Scalar>>")]
     params: Option<Vec<Value>>,
+    connection: Option<String>,
 }
 
 impl Tool for DbQuery {
@@ -34,15 +35,36 @@ impl Tool for DbQuery {
     const LISTED: bool = true;
 
     async fn run(self, cx: &mut Context) -> Result<Answer> {
-        let mut reader = Reader::of(cx)?;
+        let mut reader = Reader::named(cx, self.connection.as_deref())?;
         let mut page = Page::default();
         let keep: Visit = &mut |_, row| page.add(row);
         let columns = match reader.read(Query::users(&self.sql, &self.params.unwrap_or_default()), keep).await {
             Ok(columns) => columns,
             Err(error) => return Err(with_suggestion(error, &self.sql, &mut reader).await),
         };
-        let summary = page.summary();
-        let result = Rows { columns, rows: page.rows };
+        let note = if transaction::is_open(cx, &reader.database.name) {
+            " What the open transaction wrote is not seen here: read it with db_execute."
+        } else {
+            ""
+        };
+        Ok(page.answer(columns, note))
+    }
+}
+
+/// The start of a result.
+#[derive(Default)]
+pub struct Page {
+    pub rows: Vec<Vec<Cell>>,
+    bytes: usize,
+    pub has_more: bool,
+    has_cut_values: bool,
+}
+
+impl Page {
+    /// `note` follows the first line.
+    pub fn answer(self, columns: Vec<Column>, note: &str) -> Answer {
+        let summary = self.summary() + note;
+        let result = Rows { columns, rows: self.rows };
         let objects = result.objects();
         let lines = objects.iter().map(|row| Value::from(row.clone()).to_string());
         let mut text = [summary].into_iter().chain(lines).collect::<Vec<_>>().join("\n");
@@ -54,25 +76,14 @@ impl Tool for DbQuery {
         let mut data: Object = objects.first().cloned().unwrap_or_default();
         data.entry("count").or_insert(objects.len().into());
         data.entry("rows").or_insert(objects.into());
-        if page.has_more || page.has_cut_values {
+        if self.has_more || self.has_cut_values {
             data.entry("truncated").or_insert(true.into());
         }
         let overflow = Overflow::text("Select fewer columns, or use WHERE, LIMIT and OFFSET.");
-        Ok(Answer::text(text).with_data(data.into()).with_overflow(overflow))
+        Answer::text(text).with_data(data.into()).with_overflow(overflow)
     }
-}
 
-/// The start of a result.
-#[derive(Default)]
-struct Page {
-    rows: Vec<Vec<Cell>>,
-    bytes: usize,
-    has_more: bool,
-    has_cut_values: bool,
-}
-
-impl Page {
-    fn add(&mut self, mut row: Vec<Cell>) -> ControlFlow<()> {
+    pub fn add(&mut self, mut row: Vec<Cell>) -> ControlFlow<()> {
         self.bytes += row.iter().map(Cell::size).sum::<usize>();
         if self.rows.len() == MOST_ROWS || (self.bytes > MOST_BYTES && !self.rows.is_empty()) {
             self.has_more = true;

@@ -31,6 +31,15 @@ pub enum Host {
     Socket(PathBuf),
 }
 
+impl Host {
+    pub(crate) fn with_port(&self, port: u16) -> String {
+        match self {
+            Self::Name(name) => format!("{name}:{port}"),
+            Self::Socket(path) => path.display().to_string(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tls {
     pub mode: TlsMode,
@@ -122,10 +131,7 @@ impl Server {
 
     /// An error for a connection that could not be made.
     pub(crate) fn unreachable(&self, engine: Engine, cause: impl fmt::Display) -> ToolError {
-        let place = match &self.host {
-            Host::Name(name) => format!("{name}:{}", self.port),
-            Host::Socket(path) => path.display().to_string(),
-        };
+        let place = self.host.with_port(self.port);
         ToolError::unreachable(format!(
             "Cannot connect to {engine} at {place}: {cause}. Check that it runs, and the URL's user, password, database and sslmode."
         ))

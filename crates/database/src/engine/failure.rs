@@ -41,7 +41,7 @@ pub fn bad_sql(engine: Engine, cause: impl Display) -> ToolError {
 }
 
 pub fn not_a_read(cause: impl Display) -> ToolError {
-    ToolError::denied(format!("Nothing was changed: {cause}. This tool only reads. Send one SELECT."))
+    ToolError::denied(format!("Nothing was changed: {cause}. Read with one SELECT, and write with db_execute."))
 }
 
 pub fn not_a_query() -> ToolError {
@@ -49,15 +49,21 @@ pub fn not_a_query() -> ToolError {
 }
 
 pub fn several_statements() -> ToolError {
-    not_a_read("there is more than one statement")
+    ToolError::denied("Nothing was changed: there is more than one statement. Send one, or give db_execute a script.")
 }
 
 pub fn no_statement() -> ToolError {
-    ToolError::invalid("The SQL holds no statement. Send one SELECT.")
+    ToolError::invalid("The SQL holds no statement. Send one.")
+}
+
+pub fn no_plan() -> ToolError {
+    ToolError::invalid("The statement has no plan. Send one SELECT, INSERT, UPDATE or DELETE, without EXPLAIN.")
 }
 
 pub fn forbidden(engine: Engine, cause: impl Display) -> ToolError {
-    ToolError::denied(format!("{engine} refused: {cause}. Read only tables that the URL's account may read in full."))
+    ToolError::denied(format!(
+        "{engine} refused: {cause}. Keep to what the URL's account may do, or use another account."
+    ))
 }
 
 pub fn lost(engine: Engine, cause: impl Display) -> ToolError {

@@ -7,8 +7,11 @@ mod mysql_value;
 mod postgres;
 mod postgres_guard;
 mod postgres_value;
+pub(crate) mod restoring;
 mod sqlite;
-mod tls;
+mod structure_sql;
+pub(crate) mod tls;
+pub(crate) mod writing;
 
 pub use dialect::Engine;
 pub(crate) use failure::Unknown;
@@ -26,6 +29,8 @@ const CONNECT_LIMIT: Duration = Duration::from_secs(5);
 pub(crate) enum Author {
     Us,
     User,
+    /// A user's, of which only the plan is wanted. It may be a write, and is not run.
+    Planner,
 }
 
 #[derive(Clone, Copy)]
@@ -43,6 +48,18 @@ impl<'a> Query<'a> {
     pub fn users(sql: &'a str, params: &'a [Value]) -> Self {
         Self { sql, params, author: Author::User }
     }
+
+    pub fn plan_of(sql: &'a str, params: &'a [Value]) -> Self {
+        Self { sql, params, author: Author::Planner }
+    }
+}
+
+/// A connection of either kind, for code that only asks about the database.
+pub(crate) trait Source: Send {
+    fn engine(&self) -> Engine;
+
+    /// The whole result of a statement of ours, which is known to be small.
+    fn ask(&mut self, sql: &str, params: &[Value]) -> impl Future<Output = Result<Rows>> + Send;
 }
 
 /// Takes each row as it arrives, so that no result has to fit in memory.
@@ -62,6 +79,17 @@ enum Driver {
 }
 
 impl Driver {
+    async fn abort(self) {
+        let abort = async {
+            match self {
+                Self::Sqlite(_) => {}
+                Self::Postgres(driver) => driver.abort().await,
+                Self::Mysql(driver) => driver.abort().await,
+            }
+        };
+        let _ = timeout(CONNECT_LIMIT, abort).await;
+    }
+
     async fn open(address: &Address, access: Access) -> Result<Self> {
         let silent = |server: &crate::Server| {
             server.unreachable(address.engine(), format!("no answer in {} s", CONNECT_LIMIT.as_secs()))
@@ -90,6 +118,9 @@ impl ReadOnly {
 
     pub async fn read(&mut self, query: Query<'_>, visit: Visit<'_>) -> Result<Vec<Column>> {
         match &mut self.0 {
+            Driver::Sqlite(driver) if query.author == Author::Planner => {
+                driver.run(&format!("EXPLAIN QUERY PLAN {}", query.sql), query.params, visit).await
+            }
             Driver::Sqlite(driver) => driver.run(query.sql, query.params, visit).await,
             Driver::Postgres(driver) => driver.read(query, visit).await,
             Driver::Mysql(driver) => driver.read(query, visit).await,
@@ -107,14 +138,7 @@ impl ReadOnly {
 
     /// Stops the running query and closes. This takes a second connection for a moment.
     pub async fn abort(self) {
-        let abort = async {
-            match self.0 {
-                Driver::Sqlite(_) => {}
-                Driver::Postgres(driver) => driver.abort().await,
-                Driver::Mysql(driver) => driver.abort().await,
-            }
-        };
-        let _ = timeout(CONNECT_LIMIT, abort).await;
+        self.0.abort().await;
     }
 }
 
@@ -139,18 +163,14 @@ impl Connection {
             rows.push(row);
             ControlFlow::Continue(())
         };
-        let columns = match &mut self.0 {
-            Driver::Sqlite(driver) => driver.run(sql, params, visit).await,
-            Driver::Postgres(driver) => driver.run(sql, params, visit).await,
-            Driver::Mysql(driver) => driver.run(sql, params, visit).await,
-        }?;
+        let (columns, _) = self.execute(sql, params, visit).await?;
         Ok(Rows { columns, rows })
     }
 
     /// Runs statements that are separated by `;`.
     pub async fn run_script(&mut self, sql: &str) -> Result<()> {
         match &mut self.0 {
-            Driver::Sqlite(driver) => driver.run_script(sql).await,
+            Driver::Sqlite(driver) => driver.run_script(sql).await.map_err(writing::reworded),
             Driver::Postgres(driver) => driver.run_script(sql).await,
             Driver::Mysql(driver) => driver.run_script(sql).await,
         }

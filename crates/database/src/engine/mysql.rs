@@ -10,7 +10,8 @@ use super::{
 };
 use crate::{Column, Host, Server, TlsMode};
 use mysql_async::{
-    ClientIdentity, Conn, DriverError, Error, Opts, OptsBuilder, SslOpts, Statement, prelude::Queryable,
+    ClientIdentity, Conn, DriverError, Error, Opts, OptsBuilder, SslOpts, Statement, consts::StatusFlags,
+    prelude::Queryable,
 };
 use protocol::{ErrorKind, Result, ToolError};
 use serde_json::Value;
@@ -23,6 +24,10 @@ const PARSE_ERROR: u16 = 1064;
 pub struct Mysql {
     connection: Conn,
     pub is_busy: bool,
+    /// The driver's own flag is also set while a command is under way, which is just when one has to be stopped.
+    is_broken: bool,
+    /// How many rows the last statement wrote.
+    written: u64,
 }
 
 fn options(server: &Server, access: Access, encrypted: bool) -> Opts {
@@ -45,6 +50,8 @@ fn options(server: &Server, access: Access, encrypted: bool) -> Opts {
         .db_name(Some(&server.database))
         .prefer_socket(false)
         .stmt_cache_size(0)
+        // As on the other engines, an UPDATE counts the rows that it matches.
+        .client_found_rows(true)
         // The driver runs these again after each reset.
         .setup(if access == Access::Read { READ_ONLY.split(';').collect() } else { Vec::new() })
         .into()
@@ -60,28 +67,58 @@ impl Mysql {
             opened => opened,
         };
         let connection = opened.map_err(|error| server.unreachable(Engine::Mysql, cause(&error)))?;
-        Ok(Self { connection, is_busy: false })
+        Ok(Self { connection, is_busy: false, is_broken: false, written: 0 })
     }
 
     pub async fn read(&mut self, query: Query<'_>, visit: Visit<'_>) -> Result<Vec<Column>> {
         self.is_busy = true;
         let result = async {
-            if query.author == Author::User {
-                self.require_query(query.sql).await?;
+            match query.author {
+                Author::Us => {}
+                Author::User => self.require_query(query.sql).await?,
+                Author::Planner => return self.plan(query, visit).await,
             }
             self.stream(query.sql, query.params, visit).await
         };
         let result = result.await;
-        self.is_busy = match &result {
-            Ok((_, is_whole)) => !is_whole,
-            Err(error) => error.kind == ErrorKind::Unreachable,
-        };
+        self.is_broken = result.as_ref().is_err_and(|error| error.kind == ErrorKind::Unreachable);
+        self.is_busy = self.is_broken || matches!(result, Ok((_, false)));
         // A query can leave variables and named locks behind.
-        if query.author == Author::User && !self.is_busy {
+        if query.author != Author::Us && !self.is_busy {
             self.is_busy = true;
-            self.is_busy = !matches!(self.connection.reset().await, Ok(true));
+            let reset = self.connection.reset().await;
+            (self.is_busy, self.is_broken) = (!matches!(reset, Ok(true)), reset.is_err());
         }
         result.map(|(columns, _)| columns)
+    }
+
+    /// With FORMAT in front, the statement can bring no ANALYZE, which would run it.
+    async fn plan(&mut self, query: Query<'_>, visit: Visit<'_>) -> Result<(Vec<Column>, bool)> {
+        if names_load_file(query.sql) {
+            return Err(failure::not_a_read("LOAD_FILE opens the server's files"));
+        }
+        let sql = format!("EXPLAIN FORMAT = TRADITIONAL {}", query.sql);
+        match self.stream(&sql, query.params, visit).await {
+            Err(refusal) if refusal.kind == ErrorKind::Denied => {}
+            planned => return planned,
+        }
+        // A read-only session refuses even the plan of a write. The planner calls functions whose arguments it knows,
+        // and no rollback undoes what one does to a sequence or a MyISAM table, so such a statement stays refused.
+        let stored = "SELECT routine_schema = DATABASE(), routine_schema, routine_name FROM information_schema.routines
+            WHERE routine_type = 'FUNCTION'
+            UNION ALL SELECT table_schema = DATABASE(), table_schema, table_name FROM information_schema.tables
+            WHERE table_type IN ('SEQUENCE', 'VIEW')";
+        let stored: Vec<(bool, String, String)> = self.connection.query(stored).await.map_err(explain)?;
+        let is_named = |name: &str| names(query.sql, name);
+        if let Some((.., name)) = stored.iter().find(|(is_near, of, name)| is_named(name) && (*is_near || is_named(of)))
+        {
+            return Err(ToolError::denied(format!(
+                "To plan this, MySQL may run {name}, which could write. Explain the statement without it."
+            )));
+        }
+        // The reset that follows rolls this back.
+        self.run_script("START TRANSACTION READ WRITE").await?;
+        self.stream(&sql, query.params, visit).await
     }
 
     /// Has the server parse `sql`, without running it.
@@ -147,21 +184,38 @@ impl Mysql {
         if matches!(result, Ok((_, false))) {
             return result;
         }
+        self.written = self.connection.affected_rows();
         let closed = self.connection.close(statement).await.map_err(explain);
         result.and_then(|read| closed.map(|()| read))
     }
 
-    pub async fn run(&mut self, sql: &str, params: &[Value], visit: Visit<'_>) -> Result<Vec<Column>> {
-        self.stream(sql, params, visit).await.map(|(columns, _)| columns)
+    pub async fn execute(&mut self, sql: &str, params: &[Value], visit: Visit<'_>) -> Result<(Vec<Column>, u64)> {
+        let (columns, _) = self.stream(sql, params, visit).await?;
+        Ok((columns, self.written))
+    }
+
+    pub async fn is_in_transaction(&mut self) -> Result<bool> {
+        self.run_script("DO 0").await?;
+        let status = self.connection.last_ok_packet().map(|packet| packet.status_flags());
+        Ok(status.is_some_and(|status| status.contains(StatusFlags::SERVER_STATUS_IN_TRANS)))
+    }
+
+    pub fn has_warned(&self) -> bool {
+        self.connection.get_warnings() > 0
     }
 
     pub async fn run_script(&mut self, sql: &str) -> Result<()> {
-        self.connection.query_drop(sql).await.map_err(explain)
+        let mut results = self.connection.query_iter(sql).await.map_err(explain)?;
+        // Each statement's result is read, so that none's error is passed over.
+        while !results.is_empty() {
+            results.for_each(drop).await.map_err(explain)?;
+        }
+        results.drop_result().await.map_err(explain)
     }
 
     pub async fn abort(self) {
         // After a restart the id may be another client's, so a connection that is known to be broken is only dropped.
-        if self.connection.is_disconnected() {
+        if self.is_broken {
             return;
         }
         if let Ok(mut other) = Conn::new(self.connection.opts().clone()).await {
@@ -180,6 +234,15 @@ fn names_load_file(sql: &str) -> bool {
         let fits = |(c, wanted): (char, char)| c.eq_ignore_ascii_case(&wanted) || (!c.is_ascii() && wanted != '_');
         word.chars().count() == NAME.len() && word.chars().zip(NAME.chars()).all(fits)
     })
+}
+
+/// Whether `name` may stand in `sql` as a word of its own.
+fn names(sql: &str, name: &str) -> bool {
+    let (sql, name) = (sql.to_lowercase(), name.to_lowercase());
+    let is_letter = |c: char| c.is_ascii_alphabetic() || c == '_';
+    let is_whole = |at: usize| !sql[..at].ends_with(is_letter) && !sql[at + name.len()..].starts_with(is_letter);
+    // Such a name has other spellings.
+    !name.is_ascii() || name.contains(['`', '"']) || sql.match_indices(&name).any(|(at, _)| is_whole(at))
 }
 
 fn cause(error: &Error) -> String {

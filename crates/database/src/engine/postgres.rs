@@ -74,7 +74,12 @@ impl Postgres {
     pub async fn read(&mut self, query: Query<'_>, visit: Visit<'_>) -> Result<Vec<Column>> {
         self.is_busy = true;
         let result = self.read_in_transaction(query, visit).await;
-        self.is_busy = self.client.batch_execute(guard::end(query.author)).await.is_err();
+        let ended = self.client.batch_execute(guard::end(query.author)).await;
+        if query.author == Author::Planner {
+            // A prepared statement outlives its transaction, if it came to be.
+            let _ = self.client.batch_execute("DEALLOCATE barrhawk_planned").await;
+        }
+        self.is_busy = ended.is_err();
         result
     }
 
@@ -82,6 +87,9 @@ impl Postgres {
         let begin = self.account.begin(query.author)?;
         self.client.batch_execute(&format!("{begin}; {}", self.search_path)).await.map_err(explain)?;
         let statement = self.prepare(query.sql, query.params).await?;
+        if query.author == Author::Planner {
+            return self.plan(query, visit).await;
+        }
         // The statement is valid, so a cursor refuses it only for being no plain query.
         let cursor = self.client.prepare(&guard::declare(query.sql)).await.map_err(|error| match error.code() {
             Some(&SqlState::SYNTAX_ERROR | &SqlState::FEATURE_NOT_SUPPORTED) => failure::not_a_query(),
@@ -100,6 +108,18 @@ impl Postgres {
             batch = (batch * 4).min(LARGEST_BATCH);
         }
         Ok(value::columns(&statement))
+    }
+
+    /// PREPARE takes only a query or a change of rows, so the statement can bring no option such as ANALYZE.
+    async fn plan(&self, query: Query<'_>, visit: Visit<'_>) -> Result<Vec<Column>> {
+        let prepared = self.client.batch_execute(&format!("PREPARE barrhawk_planned AS {}", query.sql)).await;
+        prepared.map_err(|error| match error.code() {
+            Some(&SqlState::SYNTAX_ERROR) => failure::no_plan(),
+            _ => explain(error),
+        })?;
+        let sql = format!("EXPLAIN EXECUTE barrhawk_planned{}", value::arguments(query.params));
+        let statement = self.prepare(&sql, &[]).await?;
+        self.fetch(&sql, &statement, false, visit).await.map(|_| value::columns(&statement))
     }
 
     async fn prepare(&self, sql: &str, params: &[Value]) -> Result<Statement> {
@@ -138,23 +158,25 @@ impl Postgres {
         Ok(ControlFlow::Continue(count))
     }
 
-    pub async fn run(&mut self, sql: &str, params: &[Value], visit: Visit<'_>) -> Result<Vec<Column>> {
+    /// Also counts the rows that were written, or else returned.
+    pub async fn execute(&mut self, sql: &str, params: &[Value], visit: Visit<'_>) -> Result<(Vec<Column>, u64)> {
         let statement = self.prepare(sql, params).await?;
-        if statement.columns().is_empty() {
-            self.client.execute_raw(&statement, params.iter().map(Parameter)).await.map_err(explain)?;
+        let counted = |fetched: ControlFlow<(), usize>| fetched.continue_value().unwrap_or_default() as u64;
+        let count = if statement.columns().is_empty() {
+            self.client.execute_raw(&statement, params.iter().map(Parameter)).await.map_err(explain)?
         } else if params.is_empty() {
-            let _ = self.fetch(sql, &statement, false, visit).await?;
+            counted(self.fetch(sql, &statement, false, visit).await?)
         } else {
             // Bound parameters would bring the rows in binary. EXECUTE takes values too, and answers in text.
-            let values = params.iter().map(|param| value::text(param).map_or("NULL".into(), |text| literal(&text)));
             let name = format!("barrhawk_{:x}", fastrand::u64(..));
-            let execute = format!("EXECUTE {name}({})", values.collect::<Vec<_>>().join(", "));
+            let execute = format!("EXECUTE {name}{}", value::arguments(params));
             self.run_script(&format!("PREPARE {name} AS {sql}")).await?;
             let fetched = self.fetch(&execute, &statement, false, visit).await;
             let released = self.run_script(&format!("DEALLOCATE {name}")).await;
-            fetched.and(released)?;
-        }
-        Ok(value::columns(&statement))
+            let fetched = fetched?;
+            released.map(|()| counted(fetched))?
+        };
+        Ok((value::columns(&statement), count))
     }
 
     pub async fn run_script(&mut self, sql: &str) -> Result<()> {

@@ -57,16 +57,18 @@ impl Account {
     pub fn begin(self, author: Author) -> Result<String> {
         match (author, self) {
             (Author::Us, _) | (_, Self::Ordinary) => Ok(format!("BEGIN READ ONLY; {SETTINGS}")),
-            (Author::User, Self::Superuser) => {
+            (_, Self::Superuser) => {
+                // The plan of a write takes the right to make it. The transaction is read-only all the same.
+                let more = if author == Author::Planner { ", pg_write_all_data" } else { "" };
                 let role = format!("barrhawk_reader_{:x}", fastrand::u64(..));
                 Ok(format!(
                     "BEGIN READ WRITE; SET LOCAL session_replication_role = replica;
-                     CREATE ROLE {role} BYPASSRLS IN ROLE pg_read_all_data, pg_read_all_stats;
+                     CREATE ROLE {role} BYPASSRLS IN ROLE pg_read_all_data, pg_read_all_stats{more};
                      {NEXT_ROWS}; ALTER FUNCTION pg_temp.barrhawk_next OWNER TO {role};
                      SET LOCAL ROLE {role}; SET TRANSACTION READ ONLY; {SETTINGS}"
                 ))
             }
-            (Author::User, Self::UnconfinableSuperuser) => Err(ToolError::denied(
+            (_, Self::UnconfinableSuperuser) => Err(ToolError::denied(
                 "On a standby or before PostgreSQL 14, a superuser's query cannot be held to reading. \
                  Put an account that is no superuser in DATABASE_URL.",
             )),
@@ -90,6 +92,6 @@ pub fn end(author: Author) -> &'static str {
     match author {
         Author::Us => "ROLLBACK",
         // An advisory lock outlives its transaction.
-        Author::User => "ROLLBACK; SELECT pg_advisory_unlock_all()",
+        Author::User | Author::Planner => "ROLLBACK; SELECT pg_advisory_unlock_all()",
     }
 }

@@ -44,6 +44,12 @@ pub fn literal(text: &str) -> String {
     format!("E'{}'", text.replace('\\', "\\\\").replace('\'', "''"))
 }
 
+/// What follows a prepared statement's name in EXECUTE.
+pub fn arguments(params: &[Value]) -> String {
+    let values: Vec<_> = params.iter().map(|param| text(param).map_or("NULL".into(), |text| literal(&text))).collect();
+    if values.is_empty() { String::new() } else { format!("({})", values.join(", ")) }
+}
+
 pub fn columns(statement: &Statement) -> Vec<Column> {
     let columns = statement.columns().iter();
     columns.map(|column| Column { name: column.name().to_owned(), kind: kind(column.type_()) }).collect()

@@ -112,16 +112,48 @@ impl Sqlite {
 
     pub async fn run_script(&mut self, sql: &str) -> Result<()> {
         let (connection, sql) = (self.connection.clone(), sql.to_owned());
+        // This goes when the future is dropped, which the thread takes as the sign to stop.
+        let wanted = Arc::new(());
+        let watched = Arc::downgrade(&wanted);
         off_thread(move || {
-            let connection = connection.lock();
+            let (mut connection, is_unwanted) = (connection.lock(), move || watched.strong_count() == 0);
+            connection.progress_handler(STEPS_BETWEEN_LOOKS, Some(is_unwanted.clone())).map_err(explain)?;
             let mut statements = Batch::new(&connection, &sql);
-            while let Some(mut statement) = statements.next().map_err(explain)? {
+            while let Some(mut statement) = statements.next().map_err(explain)?.filter(|_| !is_unwanted()) {
                 let mut rows = statement.raw_query();
                 while rows.next().map_err(explain)?.is_some() {}
             }
             Ok(())
         })
         .await
+    }
+
+    /// Keeps a connection that writes from opening other files.
+    pub fn confine(&self) -> Result<()> {
+        let authorize = |context: AuthContext<'_>| match context.action {
+            // A plain VACUUM attaches a temporary database, whose name is empty.
+            AuthAction::Attach { filename: "" } => Authorization::Allow,
+            // A file whose name is computed comes as unknown.
+            AuthAction::Attach { .. } | AuthAction::Unknown { .. } => Authorization::Deny,
+            AuthAction::Pragma { pragma_name, .. } if pragma_name.to_lowercase().ends_with("_directory") => {
+                Authorization::Deny
+            }
+            _ => Authorization::Allow,
+        };
+        self.connection.lock().authorizer(Some(authorize)).map_err(explain)
+    }
+
+    /// As [`run`](Self::run), and counts the rows that the statement itself wrote.
+    pub async fn execute(&mut self, sql: &str, params: &[Value], visit: Visit<'_>) -> Result<(Vec<Column>, u64)> {
+        let before = self.connection.lock().total_changes();
+        let columns = self.run(sql, params, visit).await?;
+        // After a statement that writes no rows, `changes` still gives the count of an earlier one.
+        let counts = self.connection.try_lock().filter(|connection| connection.total_changes() != before);
+        Ok((columns, counts.map_or(0, |connection| connection.changes())))
+    }
+
+    pub fn is_in_transaction(&self) -> bool {
+        !self.connection.lock().is_autocommit()
     }
 }
 
@@ -184,7 +216,8 @@ fn step_through(
     }
     // SQLite counts a pragma that reports the journal mode as one that may write.
     let is_pragma = sql.trim_start().get(..6).is_some_and(|word| word.eq_ignore_ascii_case("pragma"));
-    if access == Access::Read && (statement.column_count() == 0 || !(statement.readonly() || is_pragma)) {
+    let only_reads = statement.readonly() || is_pragma || statement.is_explain() != 0;
+    if access == Access::Read && (statement.column_count() == 0 || !only_reads) {
         return Err(Stop::Failed(failure::not_a_query()));
     }
     bind(&mut statement, params).map_err(Stop::Failed)?;

@@ -8,13 +8,13 @@ pub use comparison::{Comparison, Novelty};
 pub use survey::{Change, Gap, Survey};
 pub use take::{Kept, Mark, Seen};
 
-use crate::pool::Reader;
+use crate::{named::DEFAULT, pool::Reader};
 use futures_util::{
     FutureExt,
     future::{BoxFuture, Shared},
 };
 use parking_lot::Mutex;
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 use tool::{Context, Result, ToolError};
 
 /// The session's first action waits for this.
@@ -22,8 +22,9 @@ const BACKGROUND_TIME: Duration = Duration::from_secs(1);
 
 type Taking = Shared<BoxFuture<'static, Result<Arc<Mark>>>>;
 
+/// By the connection's name.
 #[derive(Default)]
-struct Slot(Mutex<Option<Taking>>);
+struct Slot(Mutex<HashMap<String, Taking>>);
 
 /// Starts taking the session's mark, if a database is configured and there is no mark yet. A failure is kept for
 /// whoever needs the mark.
@@ -31,7 +32,7 @@ pub fn begin_mark(cx: &Context) {
     if cx.settings.database_url.is_none() {
         return;
     }
-    cx.session.get_or_default::<Slot>().0.lock().get_or_insert_with(|| {
+    cx.session.get_or_default::<Slot>().0.lock().entry(DEFAULT.to_owned()).or_insert_with(|| {
         let reader = Reader::of(cx);
         let task = tokio::spawn(async move { Mark::take(&mut reader?, &[], BACKGROUND_TIME).await.map(Arc::new) });
         let crashed = |_| Err(ToolError::crashed("The mark hit a bug in BarrHawk. The log on stderr says where."));
@@ -41,21 +42,26 @@ pub fn begin_mark(cx: &Context) {
 
 /// Waits until the mark that was begun is taken, or has failed.
 pub async fn await_mark(cx: &Context) {
-    let _ = current(cx).await;
+    let _ = current(cx, DEFAULT).await;
 }
 
 pub fn forget_mark(cx: &Context) {
-    cx.session.get_or_default::<Slot>().0.lock().take();
+    forget(cx, DEFAULT);
 }
 
-pub(crate) fn replace(cx: &Context, mark: Arc<Mark>) {
-    *cx.session.get_or_default::<Slot>().0.lock() = Some(std::future::ready(Ok(mark)).boxed().shared());
+pub(crate) fn forget(cx: &Context, connection: &str) {
+    cx.session.get_or_default::<Slot>().0.lock().remove(connection);
+}
+
+pub(crate) fn replace(cx: &Context, connection: &str, mark: Arc<Mark>) {
+    let taken = std::future::ready(Ok(mark)).boxed().shared();
+    cx.session.get_or_default::<Slot>().0.lock().insert(connection.to_owned(), taken);
 }
 
 /// The session's mark. `otherwise` is one more thing to try, should there be none.
-pub(crate) async fn require(cx: &Context, otherwise: &str) -> Result<Arc<Mark>> {
+pub(crate) async fn require(cx: &Context, connection: &str, otherwise: &str) -> Result<Arc<Mark>> {
     let advice = format!("Call db_diff with mark: true before the action{otherwise}.");
-    match current(cx).await {
+    match current(cx, connection).await {
         Some(Ok(mark)) => Ok(mark),
         Some(Err(error)) => Err(ToolError::new(
             error.kind,
@@ -65,7 +71,7 @@ pub(crate) async fn require(cx: &Context, otherwise: &str) -> Result<Arc<Mark>> 
     }
 }
 
-async fn current(cx: &Context) -> Option<Result<Arc<Mark>>> {
-    let taking = cx.session.get::<Slot>()?.0.lock().clone()?;
+async fn current(cx: &Context, connection: &str) -> Option<Result<Arc<Mark>>> {
+    let taking = cx.session.get::<Slot>()?.0.lock().get(connection).cloned()?;
     Some(taking.await)
 }

@@ -85,7 +85,9 @@ impl ByTable {
                 let counted = Condition::all(&table, &baseline.values)?;
                 Before::Baseline(baseline, counted)
             }
-            (Expect::Written, None) => Before::Mark(mark::require(cx, ", or use expect: present").await?),
+            (Expect::Written, None) => {
+                Before::Mark(mark::require(cx, &reader.database.name, ", or use expect: present").await?)
+            }
             _ => Before::Ignored,
         };
         Ok(Self { table, conditions, before })

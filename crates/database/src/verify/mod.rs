@@ -31,6 +31,7 @@ pub struct VerifyDatabase {
     params: Option<Vec<Value>>,
     /// written: by this run, not left from before.
     expect: Option<Expect>,
+    connection: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -44,6 +45,8 @@ enum Expect {
 /// What matched before the first action.
 #[derive(Default, Serialize, Deserialize)]
 struct Baseline {
+    /// The name of the connection that was read.
+    connection: String,
     /// The entries of `values` that were known then.
     values: Object,
     count: u64,
@@ -101,7 +104,7 @@ impl Tool for VerifyDatabase {
         if self.expect(cx) != Expect::Written || cx.call.baseline.is_some() {
             return Ok(());
         }
-        let mut reader = Reader::of(cx)?;
+        let mut reader = Reader::named(cx, self.connection.as_deref())?;
         let baseline = match (self.table, self.sql) {
             (Some(table), None) => {
                 Some(by_table::baseline(&mut reader, &table, self.values.unwrap_or_default()).await?)
@@ -109,6 +112,7 @@ impl Tool for VerifyDatabase {
             (None, Some(sql)) => by_sql::baseline(&mut reader, &sql, &self.params.unwrap_or_default()).await?,
             _ => None,
         };
+        let baseline = baseline.map(|baseline| Baseline { connection: reader.database.name.clone(), ..baseline });
         cx.call.baseline = baseline.and_then(|baseline| serde_json::to_value(baseline).ok());
         Ok(())
     }
@@ -118,7 +122,12 @@ impl Tool for VerifyDatabase {
         let baseline = cx.call.baseline.as_ref().filter(|_| expect == Expect::Written).map(Baseline::deserialize);
         let baseline = (baseline.transpose())
             .map_err(|error| ToolError::crashed(format!("The check's baseline is unreadable: {error}.")))?;
-        let mut reader = Reader::of(cx)?;
+        let mut reader = Reader::named(cx, self.connection.as_deref())?;
+        if baseline.as_ref().is_some_and(|baseline| baseline.connection != reader.database.name) {
+            return Err(ToolError::invalid(
+                "written needs the connection's name before the first action. Write it out, or use expect: present.",
+            ));
+        }
         let subject = match self {
             Self { table: Some(table), values, sql: None, params: None, .. } => {
                 let values = values.unwrap_or_default();

@@ -78,7 +78,7 @@ impl Watch {
     async fn survey(&mut self, cx: &Context) -> Result<(BTreeMap<String, Differences>, BTreeSet<String>)> {
         let mark = match self.mark.clone() {
             Some(mark) => mark,
-            None => self.mark.insert(mark::require(cx, "").await?).clone(),
+            None => self.mark.insert(mark::require(cx, crate::named::DEFAULT, "").await?).clone(),
         };
         let is_blind = |(_, seen): &(Table, Seen)| matches!(seen, Seen::Count(_) | Seen::Nothing(_));
         let mut missed: BTreeSet<_> =

@@ -1,7 +1,7 @@
 //! A database of a test's own, the app's connection to it, and a session of the tools.
 
 use barrhawk_database::{Address, Connection, Engine};
-use config::{Root, Settings};
+use config::{Grant, Root, Settings};
 use protocol::Output;
 use serde_json::Value;
 use std::{path::Path, sync::Arc, time::Duration};
@@ -97,6 +97,31 @@ impl App {
         }
     }
 
+    pub fn allow_writes(&mut self) {
+        Arc::make_mut(&mut self.session.cx.settings).grants.push(Grant::DbWrite);
+    }
+
+    /// The declaration of a primary key that counts up by itself.
+    pub fn counted_key(&self) -> &'static str {
+        match self.engine {
+            Engine::Sqlite => "INTEGER PRIMARY KEY AUTOINCREMENT",
+            Engine::Postgres => "INTEGER GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
+            Engine::Mysql => "INTEGER AUTO_INCREMENT PRIMARY KEY",
+        }
+    }
+
+    /// Adds `users`, with Ann, and `orders`, whose rows go with their user.
+    pub async fn add_shop(&mut self) {
+        let key = self.counted_key();
+        self.write(&format!(
+            "CREATE TABLE users (id {key}, name VARCHAR(80) NOT NULL UNIQUE, plan VARCHAR(9) DEFAULT 'free');
+             CREATE TABLE orders (id {key}, user_id INTEGER,
+               CONSTRAINT buyer FOREIGN KEY (user_id) REFERENCES users (id) ON DELETE CASCADE);
+             INSERT INTO users (name) VALUES ('Ann'); INSERT INTO orders (user_id) VALUES (1)"
+        ))
+        .await;
+    }
+
     pub async fn second_writer(&self) -> Connection {
         connect(&self.url, self.folder.path()).await
     }
@@ -139,6 +164,19 @@ impl Session {
     pub async fn call(&mut self, tool: &str, args: Value) -> Result<Output> {
         self.cx.begin(Origin::Call, true, Some(SHORT));
         self.finish(tool, args).await
+    }
+
+    /// A call that has to succeed.
+    pub async fn ok(&mut self, tool: &str, args: Value) -> Output {
+        self.call(tool, args.clone()).await.unwrap_or_else(|error| panic!("{tool} {args}: {error}"))
+    }
+
+    pub async fn data(&mut self, tool: &str, args: Value) -> Value {
+        self.ok(tool, args).await.data.unwrap()
+    }
+
+    pub async fn execute(&mut self, sql: &str) -> Result<Output> {
+        self.call("db_execute", serde_json::json!({ "sql": sql })).await
     }
 
     /// Makes a call that has been begun.
