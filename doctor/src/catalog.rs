@@ -1,4 +1,4 @@
-//! Which tools there are: the Igors', Doctor's own, and the scripts that Frankenstein has checked.
+//! Which tools there are: the Igors', Doctor's own, other MCP servers', and the scripts that Frankenstein has checked.
 
 use crate::Doctor;
 use protocol::{Address, Origin, Result, Script, Shelf, Standing, ToolError, ToolSpec, message::ScanShelf};
@@ -26,6 +26,7 @@ impl Doctor {
     /// Every tool that a client can call.
     pub(crate) async fn all_tools(self: &Arc<Self>) -> Result<Vec<ToolSpec>> {
         let mut tools = self.built_ins().await?;
+        tools.extend(registry::joined(&self.process).specs().cloned());
         tools.extend(self.shelf().await.scripts.iter().map(Script::spec));
         Ok(tools)
     }

@@ -16,7 +16,7 @@ use std::{
     time::Duration,
 };
 use tokio_util::sync::CancellationToken;
-use tool::Context;
+use tool::{Context, Toolbox, template::Values};
 
 /// Doctor's own tools bound their waits themselves.
 const OWN_TOOL_LIMIT: Duration = Duration::from_secs(60);
@@ -59,6 +59,15 @@ impl Clients {
     }
 }
 
+/// Doctor's other tools hand their arguments on to an Igor, which fills in the secrets. These end here.
+async fn call_other_server(toolbox: &Toolbox, name: &str, args: &Object, cx: &mut Context) -> Result<Output> {
+    cx.begin(Origin::Call, false, Some(OWN_TOOL_LIMIT));
+    let args = Values { run: None, secrets: Some(&cx.secrets) }.fill(args)?;
+    let cancel = client(cx).lock().call.1.clone();
+    let ended = cancel.run_until_cancelled(toolbox.call(name, args, cx)).await;
+    ended.map_or_else(|| Err(ToolError::new(ErrorKind::Cancelled, "The call was cancelled.").acted(cx.call.acted)), |ended| ended.result)
+}
+
 impl Doctor {
     pub(crate) fn call(
         self: Arc<Self>,
@@ -87,6 +96,12 @@ impl Doctor {
     /// Calls any tool of the catalog for a client: one of Doctor's here, or an Igor's as a plan of one step.
     pub(crate) async fn call_in(self: &Arc<Self>, cx: &mut Context, name: String, args: Object) -> Result<Output> {
         self.igors_tools().await?;
+        if name.starts_with("mcp_") {
+            let joined = registry::joined(&self.process);
+            if let Some(toolbox) = [&self.toolbox, &joined].into_iter().find(|toolbox| toolbox.spec(&name).is_some()) {
+                return call_other_server(toolbox, &name, &args, cx).await;
+            }
+        }
         if self.toolbox.spec(&name).is_some() {
             cx.begin(Origin::Call, false, Some(OWN_TOOL_LIMIT));
             return self.toolbox.call(&name, args, cx).await.result;

@@ -51,8 +51,8 @@ pub fn check_name(name: &str, reserved: &[String]) -> Result<()> {
             "{name:?} cannot name a tool. Use up to 32 of a-z, 0-9 and _, and start with a letter."
         )));
     }
-    // Browser tools are trusted by their prefix, and a script's `tools` has two properties that are no tools.
-    if reserved.iter().any(|taken| taken == name) || name.starts_with("browser_") || ["headed", "then"].contains(&name)
+    // Browser tools and other servers' are known by their prefixes, and a script's `tools` has two properties that are no tools.
+    if reserved.iter().any(|taken| taken == name) || ["browser_", "mcp_"].iter().any(|prefix| name.starts_with(prefix)) || ["headed", "then"].contains(&name)
     {
         return Err(ToolError::invalid(format!("{name} is a name of BarrHawk's own. Choose another.")));
     }

@@ -41,6 +41,7 @@ pub fn toolbox() -> Toolbox {
     browser::register(&mut toolbox);
     toolbox.add::<healing::Relocate>();
     database::register(&mut toolbox);
+    github::register(&mut toolbox);
     toolbox
 }
 

@@ -9,5 +9,6 @@ mod mapping;
 mod missions;
 mod processes;
 mod real_apps;
+mod servers;
 mod support;
 mod swarms;

@@ -8,9 +8,21 @@ use tool::template::Values;
 /// Stands for `{{unique}}`, and equals nothing that another mission writes.
 const UNIQUE: &str = "\0unique\0";
 
+/// What a run of a mission needs to itself.
+pub struct Claims {
+    rows: Vec<Claim>,
+    /// It restores tables, which takes away whatever another mission has written there meanwhile.
+    is_sole: bool,
+}
+
+impl Claims {
+    pub fn clash_with(&self, other: &Self) -> bool {
+        self.is_sole || other.is_sole || self.rows.iter().any(|own| other.rows.iter().any(|theirs| own.clashes_with(theirs)))
+    }
+}
+
 /// A row that a check looks for.
-#[derive(Clone, Debug)]
-pub struct Claim {
+struct Claim {
     /// None for a check by SQL, which may be about any table.
     table: Option<String>,
     values: Object,
@@ -22,7 +34,7 @@ impl Claim {
     }
 
     /// Whether a row that is written for one could be taken for the other's.
-    pub fn clashes_with(&self, other: &Self) -> bool {
+    fn clashes_with(&self, other: &Self) -> bool {
         if self.is_unique() && other.is_unique() {
             return false;
         }
@@ -36,8 +48,8 @@ impl Claim {
 }
 
 impl Mission {
-    /// The rows that a run with these variables looks for.
-    pub fn claims(&self, vars: &Object) -> Vec<Claim> {
+    /// Those of a run with these variables.
+    pub fn claims(&self, vars: &Object) -> Claims {
         let values = Values { run: Some((UNIQUE, vars)), secrets: None };
         let claim = |written: &Object| {
             let args = values.fill_known(written).unwrap_or_default();
@@ -49,11 +61,9 @@ impl Mission {
             let of_sql = || parts.enumerate().map(|(index, part)| (index.to_string(), part.clone())).collect();
             Claim { table, values: args.get("values").and_then(Value::as_object).cloned().unwrap_or_else(of_sql) }
         };
-        self.steps
-            .iter()
-            .filter(|step| step.tool == "verify_database" && step.phase == Phase::Action)
-            .map(|step| claim(&step.args))
-            .collect()
+        let checks = self.steps.iter().filter(|step| step.tool == "verify_database" && step.phase == Phase::Action);
+        let is_sole = self.steps.iter().any(|step| step.tool == "db_restore");
+        Claims { rows: checks.map(|step| claim(&step.args)).collect(), is_sole }
     }
 }
 

@@ -12,7 +12,7 @@ mod rewrite;
 mod shelved;
 mod values;
 
-pub use claim::Claim;
+pub use claim::Claims;
 pub use compile::Source;
 pub use discover::{Listed, SUFFIX, discover};
 pub use format::editor_schema;

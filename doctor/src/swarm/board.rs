@@ -42,13 +42,16 @@ impl Row {
     }
 }
 
+/// Sums up what the tasks found: as text, and as data.
+pub type Merge = fn(&Board) -> (String, Value);
+
 pub struct Board {
     pub rows: Vec<Row>,
-    merge: Option<fn(&Self) -> (String, Value)>,
+    merge: Option<Merge>,
 }
 
 impl Board {
-    pub(super) fn new(names: impl Iterator<Item = String>, merge: Option<fn(&Self) -> (String, Value)>) -> Self {
+    pub(super) fn new(names: impl Iterator<Item = String>, merge: Option<Merge>) -> Self {
         Self { rows: names.map(|name| Row { name, standing: Standing::Pending, attempts: 0 }).collect(), merge }
     }
 

@@ -49,8 +49,8 @@ pub struct Swarm {
     /// Runs last, with the results of the others.
     pub reduce: Option<Task>,
     pub concurrency: Option<usize>,
-    /// Sums up what the tasks found, in place of a line for each result.
-    pub merge: Option<fn(&Board) -> (String, Value)>,
+    /// Takes the place of a line for each result.
+    pub merge: Option<board::Merge>,
     pub secrets: BTreeMap<String, String>,
 }
 

@@ -23,6 +23,7 @@ pub fn toolbox() -> Toolbox {
     toolbox.add::<save::MissionSave>().add::<plans::MissionRun>().add::<crate::submission::Submission>();
     toolbox.add::<plans::Status>().add::<plans::Resume>().add::<Search>().add::<Call>();
     swarms::register(&mut toolbox);
+    registry::register(&mut toolbox);
     scripts::register(&mut toolbox);
     toolbox
 }

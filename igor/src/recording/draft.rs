@@ -147,7 +147,7 @@ impl Draft {
         match entry.tool.as_str() {
             "browser_evaluate" if entry.writes.is_empty() && !is_script_action() => return,
             "browser_tabs" if entry.args["action"] == "list" => return,
-            "browser_storage_state" | "db_diff" => return,
+            "browser_storage_state" => return,
             "browser_wait_for" => self
                 .actions
                 .last_mut()

@@ -6,6 +6,7 @@ use browser::{Exchange, Trail};
 use database::{Changes, Watch};
 use protocol::{Effect, Object, Step};
 use serde_json::Value;
+use std::collections::BTreeSet;
 use tool::{Context, Ended, check_arguments};
 
 const MAX_ENTRIES: usize = 1000;
@@ -34,6 +35,8 @@ pub struct Journal {
     /// The client closed the browser. The entries stay to be saved until it opens another.
     is_closed: bool,
     pub watch: Watch,
+    /// The tools outside the browser that changed something. Replaying those in CI is for the user to decide.
+    pub left_out: BTreeSet<String>,
 }
 
 impl Journal {
@@ -70,6 +73,17 @@ impl Session {
             return toolbox.call(tool, args, cx).await;
         };
         journal.catch_up(cx).await;
+        if !is_script && !["browser", "verify"].contains(&spec.family()) {
+            let ended = toolbox.call(tool, args, cx).await;
+            if spec.effect == Effect::Acts {
+                journal.left_out.extend(ended.result.is_ok().then(|| tool.to_owned()));
+                // Its rows are not the next action's doing.
+                if cx.settings.database_url.is_some() && !journal.entries.is_empty() {
+                    journal.watch.look(cx).await;
+                }
+            }
+            return ended;
+        }
         if spec.effect == Effect::Acts && tool != "browser_close" {
             if std::mem::take(&mut journal.is_closed) {
                 *journal = Journal::default();

@@ -27,6 +27,10 @@ pub async fn recall(Session { cx, journal, .. }: &mut Session) -> Result<Recordi
     draft.notes.extend(
         journal.is_full.then(|| "The session was too long, and its end is missing. Save shorter ones.".to_owned()),
     );
+    if !journal.left_out.is_empty() {
+        let tools = Vec::from_iter(journal.left_out.iter().map(String::as_str)).join(", ");
+        draft.notes.push(format!("Left out: your calls of {tools}. Add those that the test needs to its setup."));
+    }
     let secrets = values::take_out_passwords(&mut draft, cx);
     // On a copy, since a client may go on and save again.
     let late = journal.watch.clone().look(cx).await;
