@@ -1,9 +1,12 @@
 //! `suite.json`, which tells the last run's reports from those that earlier runs left in the folder.
 
-use crate::folder::write_json;
+use crate::folder::{report_file, write_json};
 use protocol::{Result, ToolError};
 use serde::{Deserialize, Serialize};
-use std::{fmt, fs, io, path::Path};
+use std::{
+    fmt, fs, io,
+    path::{Path, PathBuf},
+};
 
 /// Not a hidden file, because CI systems leave those out of the artifacts that they upload.
 const FILE: &str = "suite.json";
@@ -25,6 +28,14 @@ impl Entry {
     pub fn new(name: &str) -> Self {
         Self { name: name.to_owned(), id: format!("{:016x}", fastrand::u64(..)) }
     }
+}
+
+/// How many milliseconds the last run in `folder` took, and its reports' files. Each path goes through `confine`.
+pub fn last_run(folder: &Path, confine: impl Fn(&Path) -> Result<PathBuf>) -> Result<(u64, Vec<PathBuf>)> {
+    confine(&folder.join(FILE))?;
+    let Manifest { duration_ms, reports } = Manifest::read(folder)?;
+    let files = reports.iter().map(|entry| confine(&folder.join(report_file(&entry.name))));
+    Ok((duration_ms, files.collect::<Result<_>>()?))
 }
 
 impl Manifest {

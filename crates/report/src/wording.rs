@@ -56,7 +56,7 @@ pub(crate) fn title(report: &MissionReport) -> String {
 }
 
 /// One line on why the mission did not simply pass.
-pub(crate) fn headline(report: &MissionReport) -> String {
+pub fn headline(report: &MissionReport) -> String {
     let failed_leg = || report.triple_check.legs().into_iter().find(|(_, leg)| leg.success == Some(false));
     let text = match (report.status, &report.error, report.heals.as_slice()) {
         (Status::Passed, ..) => String::new(),

@@ -1,7 +1,7 @@
 //! Past runs of missions.
 
 use config::Root;
-use protocol::Result;
+use protocol::{Result, ToolError};
 use std::collections::HashMap;
 
 const RUNS_KEPT: u32 = 100;
@@ -22,6 +22,45 @@ pub fn durations(root: &Root) -> HashMap<(String, String), u64> {
             "SELECT file, variant, duration_ms, max(id) FROM mission_runs WHERE status = 'passed' GROUP BY 1, 2",
         )?;
         last.query_map([], |row| Ok(((row.get(0)?, row.get(1)?), row.get::<_, i64>(2)?.cast_unsigned())))?.collect()
+    })
+}
+
+/// Visits each mission whose file holds `filter`, with its latest runs, the newest first. One mission's are in memory
+/// at a time. A damaged file is an error, since "no flaky mission" would be a false report.
+pub fn each_mission(
+    root: &Root,
+    filter: &str,
+    latest: usize,
+    mut visit: impl FnMut(&(String, String), &[Run]),
+) -> Result<()> {
+    let mut read = || {
+        let connection = crate::open(root)?;
+        if !connection.table_exists(None, "mission_runs")? {
+            return Ok(());
+        }
+        let mut missions =
+            connection.prepare("SELECT DISTINCT file, variant FROM mission_runs WHERE instr(file, ?) ORDER BY 1, 2")?;
+        let mut runs = connection.prepare(
+            "SELECT status, started_at_ms, duration_ms, attempts FROM mission_runs WHERE file = ? AND variant = ? ORDER BY id DESC",
+        )?;
+        missions.query_map([filter], |row| Ok((row.get(0)?, row.get(1)?)))?.try_for_each(|key| {
+            let key: (String, String) = key?;
+            let all = runs.query_map([&key.0, &key.1], |row| {
+                let (status, started_at_ms, duration_ms, attempts) = row.try_into()?;
+                Ok(Run { key: key.clone(), status, started_at_ms, duration_ms, attempts })
+            })?;
+            visit(&key, &all.take(latest).collect::<rusqlite::Result<Vec<_>>>()?);
+            Ok(())
+        })
+    };
+    if !root.state_path().join(crate::FILE).exists() {
+        return Ok(());
+    }
+    read().map_err(|error: rusqlite::Error| {
+        ToolError::unreachable(format!(
+            ".barrhawk/{} cannot be read: {error}. If that goes on, delete the file.",
+            crate::FILE
+        ))
     })
 }
 
