@@ -42,6 +42,9 @@ pub fn toolbox() -> Toolbox {
     toolbox.add::<healing::Relocate>();
     database::register(&mut toolbox);
     github::register(&mut toolbox);
+    docker::register(&mut toolbox);
+    files::register(&mut toolbox);
+    utility::register(&mut toolbox);
     toolbox
 }
 

@@ -2,32 +2,16 @@
 
 use crate::{chromium::Chromium, context::BrowserContext, events::text};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use config::Settings;
+use config::{Settings, glob_matches};
 use serde_json::{Value, json};
 use tool::{Result, ToolError};
 use url::Url;
 
 /// Whether a page may load `url`.
 pub fn require_allowed(settings: &Settings, url: &Url) -> Result<()> {
-    let allowed = &settings.flags.allowed_origins;
     match url.scheme() {
         "file" => settings.root.confine(url.to_file_path().unwrap_or_else(|()| "/".into())).map(drop),
-        "http" | "https" => {
-            let origin = url.origin().ascii_serialization();
-            let names = [
-                origin.as_str(),
-                origin.split_once("://").map_or("", |(_, rest)| rest),
-                url.host_str().unwrap_or_default(),
-            ];
-            if allowed.is_empty()
-                || allowed
-                    .iter()
-                    .any(|pattern| names.iter().any(|name| matches_glob(pattern.trim_end_matches('/'), name)))
-            {
-                return Ok(());
-            }
-            Err(ToolError::denied(format!("{origin} is not among the --allowed-origins: {}.", allowed.join(", "))))
-        }
+        "http" | "https" => settings.require_allowed_origin(url),
         "data" | "blob" => Ok(()),
         "about" if url.path() == "blank" => Ok(()),
         scheme => Err(ToolError::denied(format!(
@@ -52,13 +36,6 @@ pub fn judge_confinement(chromium: &Chromium, paused: &Value) {
     }
 }
 
-/// `**` is any text, and `*` any text without a slash.
-fn matches_glob(pattern: &str, text: &str) -> bool {
-    let pieces =
-        pattern.split("**").map(|piece| piece.split('*').map(regex_lite::escape).collect::<Vec<_>>().join("[^/]*"));
-    regex_lite::Regex::new(&format!("^{}$", pieces.collect::<Vec<_>>().join(".*")))
-        .is_ok_and(|glob| glob.is_match(text))
-}
 
 /// What to do with the requests that match a pattern.
 pub struct Route {
@@ -76,7 +53,7 @@ impl Route {
     fn matches(&self, url: &str) -> bool {
         let pattern =
             if self.pattern.starts_with('/') { format!("*://*{}", self.pattern) } else { self.pattern.clone() };
-        matches_glob(&pattern, url) || url.split_once('?').is_some_and(|(bare, _)| matches_glob(&pattern, bare))
+        glob_matches(&pattern, url) || url.split_once('?').is_some_and(|(bare, _)| glob_matches(&pattern, bare))
     }
 }
 

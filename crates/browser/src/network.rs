@@ -73,17 +73,9 @@ pub fn place_of(url: &str) -> &str {
     url.split(['?', '#']).next().unwrap_or_default()
 }
 
-/// `url` without the values of parameters that are named like credentials.
+/// Without credentials, and short.
 pub fn shown_url(url: &str) -> String {
-    const SEPARATORS: [char; 3] = ['?', '&', '#'];
-    let shown = |piece: &str| match piece.split_once('=') {
-        Some((name, value)) if is_sensitive_name(name) => {
-            format!("{name}={MASK}{}", &value[value.trim_end_matches(SEPARATORS).len()..])
-        }
-        _ => piece.to_owned(),
-    };
-    let (start, parameters) = url.split_at(place_of(url).len());
-    tool::clip(&format!("{start}{}", parameters.split_inclusive(SEPARATORS).map(shown).collect::<String>()), 500)
+    tool::clip(&config::shown_url(url), 500)
 }
 
 impl std::fmt::Display for Exchange {

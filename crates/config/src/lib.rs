@@ -2,6 +2,7 @@
 //!
 //! Bridge resolves [`Settings`] once and hands them to its children, so that all processes agree.
 
+mod address;
 mod disk;
 mod environment;
 mod files;
@@ -11,6 +12,7 @@ mod root;
 mod secrets;
 mod settings;
 mod variable;
+mod write_guard;
 
 pub use disk::{Spool, Spooled, stream_atomically, unwritable, write_atomically};
 pub use files::{BridgeConfig, DoctorConfig, FrankConfig, PoolConfig, RestartConfig, ToolConfig, WebServer};
@@ -20,3 +22,5 @@ pub use root::Root;
 pub use secrets::{MASK, Secrets, is_sensitive_name};
 pub use settings::{Flags, Settings, foreign_environment, web_url};
 pub use variable::{Origin, Variable};
+pub use write_guard::{WriteGuard, holds_secrets};
+pub use address::{glob_matches, shown_url};

@@ -146,10 +146,7 @@ impl Engine {
 }
 
 fn socket_client(path: &Path) -> reqwest::Result<Client> {
-    // The library wants a TLS provider even where it uses none.
-    #[allow(deprecated, reason = "ring is the one provider in the binary")]
-    drop(rustls::crypto::ring::default_provider().install_default());
-    Client::builder().unix_socket(path).no_proxy().tls_certs_only([]).build()
+    web::builder("http://localhost").unix_socket(path).build()
 }
 
 fn address(settings: &Settings) -> Result<String> {

@@ -5,7 +5,7 @@
 
 use config::{Root, Secrets};
 use report::{MissionReport, Status, Totals, account, duration};
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 use std::{fs, path::Path};
 use tokio::time::Instant;
 use tool::{ErrorKind, Result, ToolError, clip};
@@ -15,18 +15,6 @@ const LISTED_BYTES: usize = 60_000;
 /// Escaping makes it at most five times as long.
 const MISSION_BYTES: usize = 3000;
 const FILE_BYTES: u64 = 32 << 20;
-
-/// `suite.json`, which tells the last run's reports from older ones.
-#[derive(Deserialize)]
-struct Suite {
-    duration_ms: u64,
-    reports: Vec<Entry>,
-}
-
-#[derive(Deserialize)]
-struct Entry {
-    name: String,
-}
 
 pub struct Summary {
     pub totals: Totals,
@@ -44,17 +32,17 @@ struct Group {
 impl Summary {
     /// Blocks. One report is in memory at a time.
     pub fn read(root: &Root, folder: &Path, secrets: &Secrets, deadline: Instant) -> Result<Self> {
-        let suite: Suite = read_json(root, &folder.join("suite.json"))?;
+        let (duration_ms, files) = report::last_run(folder, |path| root.confine(path))?;
         let mut summary =
-            Self { totals: Totals::default(), duration_ms: suite.duration_ms, groups: Default::default() };
-        for Entry { name } in suite.reports {
+            Self { totals: Totals::default(), duration_ms, groups: Default::default() };
+        for file in files {
             if Instant::now() > deadline {
                 return Err(ToolError::new(
                     ErrorKind::Timeout,
                     "Reading the reports took too long. Raise stepTimeoutMs.",
                 ));
             }
-            let report: MissionReport = read_json(root, &folder.join(format!("{name}_report.json")))?;
+            let report: MissionReport = read_json(root, &file)?;
             summary.totals.count(report.status);
             let group = &mut summary.groups[match report.status {
                 Status::Failed | Status::Error => 0,

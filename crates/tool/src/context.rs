@@ -1,4 +1,4 @@
-use config::{Grant, Secrets, Settings};
+use config::{Grant, Secrets, Settings, WriteGuard};
 use parking_lot::Mutex;
 use protocol::{Acted, Origin, Result};
 use serde_json::Value;
@@ -108,8 +108,11 @@ impl Context {
         let Some(name) = name else { return self.fresh_file("files", extension) };
         let path = root.confine(name)?;
         let files = root.state_folder("files")?;
-        if path.starts_with(&files) || self.settings.grants.contains(&Grant::FsWrite) {
+        if path.starts_with(&files) {
             return Ok(path);
+        }
+        if self.settings.grants.contains(&Grant::FsWrite) {
+            return WriteGuard::new(root.clone()).changeable(name);
         }
         if Path::new(name).is_absolute() {
             self.settings.require(Grant::FsWrite, &format!("Writing {name}"))?;

@@ -25,7 +25,7 @@ use std::{
     time::Instant,
 };
 use tool::{Acted, Context, Object, Result, ToolError};
-use url::{Host, Url};
+use url::Url;
 
 const MAX_REDIRECTS: usize = 10;
 
@@ -52,21 +52,13 @@ struct Clients(Mutex<HashMap<(bool, bool), Client>>);
 
 /// A client that follows no redirect.
 pub async fn client(url: &Url, cx: &Context) -> Result<Client> {
-    let is_local = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
     let (clients, key, url) =
-        (cx.process.get_or_default::<Clients>(), (is_local, url.scheme() == "https"), url.clone());
+        (cx.process.get_or_default::<Clients>(), (web::is_local(url), url.scheme() == "https"), url.clone());
     if let Some(client) = clients.0.lock().get(&key) {
         return Ok(client.clone());
     }
     let client = crate::aside(move || {
-        // For other machines, `web` follows some redirects itself. Its call still installs the TLS provider.
-        let local = web::client(if is_local { url.as_str() } else { "http://localhost" });
-        let client =
-            if is_local { local } else { Client::builder().redirect(reqwest::redirect::Policy::none()).build() };
+        let client = web::builder(url.as_str()).redirect(reqwest::redirect::Policy::none()).build();
         client.map_err(|error| unreachable(&url, error))
     });
     let client = client.await?;
