@@ -171,7 +171,7 @@ impl<'a> Reader<'a> {
                 continue;
             }
             let opens = opens_sentence && start == 0;
-            let joint = all[..start].iter().rev().take(2).filter(|token| token.joins()).last();
+            let joint = all[start.saturating_sub(2)..start].iter().find(|token| token.joins());
             self.mood = mood_of(&all[start]).unwrap_or(self.mood);
             let mut ends =
                 (start + 1..=all.len()).filter(|end| *end == all.len() || (is_cut(*end) && !all[end - 1].joins()));

@@ -66,7 +66,7 @@ async fn only_tools_that_change_nothing_are_read_only_and_only_those_of_the_sess
         browser_pdf_save browser_console_messages browser_network_requests browser_network_request browser_downloads \
         browser_cookie_list browser_audit_accessibility browser_web_vitals verify_api verify_ui verify_database db_query \
         db_diff plan_status tools_search browser_relocate swarm_status tool_list \
-        browser_ready browser_elements browser_challenges";
+        browser_ready browser_elements browser_challenges verify_page";
     let harmless = "browser_cookie_set browser_storage_state browser_set_storage_state browser_route browser_unroute \
         browser_resize browser_emulate_media browser_emulate tool_create";
 
