@@ -20,6 +20,7 @@ mod swarm;
 mod tools;
 
 pub use runs::{CancelRun, MissionFinished, MissionStarted, RunOptions, RunPlanned, RunSummary, StartRun};
+pub use runs::{Mapped, MappingPage, StartMap};
 pub use tools::toolbox;
 
 use clients::Clients;
@@ -104,6 +105,7 @@ impl Component for Doctor {
                 Ok(doctor.submit_body(body).await?.finished_view().await)
             }),
             StartRun::TYPE => self.bus.answer(message, |StartRun(options)| doctor.run_for_terminal(options)),
+            StartMap::TYPE => self.bus.answer(message, |order: StartMap| doctor.map_site(order)),
             CancelRun::TYPE => self.runs.interrupted.cancel(),
             PlanAccepted::TYPE => self.plans.accepted(&message.read()?),
             StepStarted::TYPE => self.plans.step_started(&message.read()?),

@@ -2,7 +2,9 @@
 
 pub mod check;
 pub mod demo;
+pub mod generate;
 pub mod init;
+pub mod map;
 pub mod merge;
 pub mod run;
 pub mod serve;

@@ -5,6 +5,7 @@
 mod browser;
 mod created;
 mod intents;
+mod mapping;
 mod missions;
 mod processes;
 mod real_apps;

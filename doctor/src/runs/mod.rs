@@ -1,13 +1,16 @@
 //! Runs of missions: which run, side by side and in what order, and what is left behind.
 
 mod claims;
+mod graph_heals;
 mod job;
 mod lessons;
+mod mapping;
 mod messages;
 mod selection;
 mod server;
 mod verdict;
 
+pub use mapping::{Mapped, MappingPage, StartMap};
 pub use messages::{CancelRun, MissionFinished, MissionStarted, RunOptions, RunPlanned, RunSummary, StartRun};
 pub use selection::Source;
 

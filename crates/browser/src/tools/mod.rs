@@ -30,6 +30,7 @@ pub fn register(toolbox: &mut Toolbox) {
     audit::register(toolbox);
     widgets::register(toolbox);
     toolbox.add::<login::LogIn>().add::<checks::VerifyPage>();
+    toolbox.add::<crate::mapping::MapPage>();
     toolbox.add::<compare::CompareScreenshot>().add::<checks::VerifyApi>().add::<checks::VerifyUi>();
 }
 
