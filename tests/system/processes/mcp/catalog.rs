@@ -79,10 +79,7 @@ async fn only_tools_that_change_nothing_are_read_only_and_only_those_of_the_sess
 
 #[tokio::test]
 async fn the_tools_flag_lists_families_and_names() {
-    assert_eq!(
-        names(&list(&["mcp", "--tools", "db,verify_ui", "verify_page"]).await),
-        ["db_diff", "db_query", "verify_ui"]
-    );
+    assert_eq!(names(&list(&["mcp", "--tools", "db,verify_ui"]).await), ["db_diff", "db_query", "verify_ui"]);
     assert_eq!(list(&["mcp", "--tools", "default,db_diff"]).await.len(), 31);
     assert!(list(&["mcp", "--tools", "browser"]).await.len() >= 36);
 }
