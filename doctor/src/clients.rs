@@ -65,7 +65,10 @@ async fn call_other_server(toolbox: &Toolbox, name: &str, args: &Object, cx: &mu
     let args = Values { run: None, secrets: Some(&cx.secrets) }.fill(args)?;
     let cancel = client(cx).lock().call.1.clone();
     let ended = cancel.run_until_cancelled(toolbox.call(name, args, cx)).await;
-    ended.map_or_else(|| Err(ToolError::new(ErrorKind::Cancelled, "The call was cancelled.").acted(cx.call.acted)), |ended| ended.result)
+    ended.map_or_else(
+        || Err(ToolError::new(ErrorKind::Cancelled, "The call was cancelled.").acted(cx.call.acted)),
+        |ended| ended.result,
+    )
 }
 
 impl Doctor {

@@ -52,7 +52,9 @@ pub fn check_name(name: &str, reserved: &[String]) -> Result<()> {
         )));
     }
     // Browser tools and other servers' are known by their prefixes, and a script's `tools` has two properties that are no tools.
-    if reserved.iter().any(|taken| taken == name) || ["browser_", "mcp_"].iter().any(|prefix| name.starts_with(prefix)) || ["headed", "then"].contains(&name)
+    if reserved.iter().any(|taken| taken == name)
+        || ["browser_", "mcp_"].iter().any(|prefix| name.starts_with(prefix))
+        || ["headed", "then"].contains(&name)
     {
         return Err(ToolError::invalid(format!("{name} is a name of BarrHawk's own. Choose another.")));
     }

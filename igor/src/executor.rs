@@ -62,6 +62,14 @@ impl From<ToolError> for Done {
     }
 }
 
+/// An argument may be a whole response that an earlier step saved.
+fn cut_if_long(value: &mut Value) {
+    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    if text.len() > tool::ANSWER_BYTES {
+        *value = tool::clip(&text, tool::ANSWER_BYTES).into();
+    }
+}
+
 pub struct Execution<'a> {
     pub igor: &'a Igor,
     pub plan: &'a Plan,
@@ -197,7 +205,8 @@ impl<'a> Execution<'a> {
         }
 
         let args = Values { secrets: None, ..self.values(cx) }.fill(&step.args).unwrap_or_else(|_| step.args.clone());
-        let args = shown_arguments(&args, &cx.secrets);
+        let mut args = shown_arguments(&args, &cx.secrets);
+        args.values_mut().for_each(cut_if_long);
         match (&mut result, &step.save_as) {
             (Err(error), _) => cx.secrets.mask_error(error),
             (Ok(output), Some(name)) => {

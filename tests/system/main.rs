@@ -4,6 +4,7 @@
 
 mod browser;
 mod created;
+mod families;
 mod intents;
 mod mapping;
 mod missions;

@@ -36,7 +36,6 @@ pub fn judge_confinement(chromium: &Chromium, paused: &Value) {
     }
 }
 
-
 /// What to do with the requests that match a pattern.
 pub struct Route {
     pub pattern: String,

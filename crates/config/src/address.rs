@@ -8,7 +8,11 @@ impl Settings {
     /// Holds a web address against `--allowed-origins`.
     pub fn require_allowed_origin(&self, url: &Url) -> Result<()> {
         let (allowed, origin) = (&self.flags.allowed_origins, url.origin().ascii_serialization());
-        let names = [origin.as_str(), origin.split_once("://").map_or("", |(_, rest)| rest), url.host_str().unwrap_or_default()];
+        let names = [
+            origin.as_str(),
+            origin.split_once("://").map_or("", |(_, rest)| rest),
+            url.host_str().unwrap_or_default(),
+        ];
         let admits = |pattern: &String| names.iter().any(|name| glob_matches(pattern.trim_end_matches('/'), name));
         if allowed.is_empty() || allowed.iter().any(admits) {
             return Ok(());
@@ -19,8 +23,10 @@ impl Settings {
 
 /// `**` is any text, and `*` any text without a slash.
 pub fn glob_matches(pattern: &str, text: &str) -> bool {
-    let pieces = pattern.split("**").map(|piece| piece.split('*').map(regex_lite::escape).collect::<Vec<_>>().join("[^/]*"));
-    regex_lite::Regex::new(&format!("^{}$", pieces.collect::<Vec<_>>().join(".*"))).is_ok_and(|glob| glob.is_match(text))
+    let pieces =
+        pattern.split("**").map(|piece| piece.split('*').map(regex_lite::escape).collect::<Vec<_>>().join("[^/]*"));
+    regex_lite::Regex::new(&format!("^{}$", pieces.collect::<Vec<_>>().join(".*")))
+        .is_ok_and(|glob| glob.is_match(text))
 }
 
 /// `url` without the values of parameters that are named like credentials.

@@ -10,8 +10,15 @@ const REAL_ONLY: [&str; 2] = ["BARRHAWK_ALLOW", "CHROME_PATH"];
 
 /// Those that tool families read for themselves. `DATABASE_URL_NAME` is a named connection.
 fn is_a_services(name: &str) -> bool {
-    const NAMES: [&str; 7] =
-        ["GITHUB_TOKEN", "GITHUB_API_URL", "GITHUB_REPOSITORY", "GITHUB_REF", "DOCKER_HOST", "REDIS_URL", "BARRHAWK_MCP_REGISTRY_URL"];
+    const NAMES: [&str; 7] = [
+        "GITHUB_TOKEN",
+        "GITHUB_API_URL",
+        "GITHUB_REPOSITORY",
+        "GITHUB_REF",
+        "DOCKER_HOST",
+        "REDIS_URL",
+        "BARRHAWK_MCP_REGISTRY_URL",
+    ];
     NAMES.contains(&name) || name.starts_with("DATABASE_URL_")
 }
 

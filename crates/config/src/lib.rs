@@ -14,6 +14,7 @@ mod settings;
 mod variable;
 mod write_guard;
 
+pub use address::{glob_matches, shown_url};
 pub use disk::{Spool, Spooled, stream_atomically, unwritable, write_atomically};
 pub use files::{BridgeConfig, DoctorConfig, FrankConfig, PoolConfig, RestartConfig, ToolConfig, WebServer};
 pub use grant::Grant;
@@ -23,4 +24,3 @@ pub use secrets::{MASK, Secrets, is_sensitive_name};
 pub use settings::{Flags, Settings, foreign_environment, web_url};
 pub use variable::{Origin, Variable};
 pub use write_guard::{WriteGuard, holds_secrets};
-pub use address::{glob_matches, shown_url};

@@ -1,4 +1,4 @@
-use crate::unwritable;
+use crate::{holds_secrets, unwritable};
 use protocol::{Result, ToolError};
 use serde::{Deserialize, Serialize};
 use std::{
@@ -80,10 +80,7 @@ impl Root {
         if !real.starts_with(&self.0) || rest.components().any(|part| part == Component::ParentDir) {
             return Err(outside());
         }
-        let is_env = |path: &Path| {
-            path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().starts_with(".env"))
-        };
-        if is_env(&real) || is_env(&joined) {
+        if holds_secrets(&real) || holds_secrets(&joined) {
             return Err(ToolError::denied(format!("{} may hold secrets, so no tool opens it.", path.display())));
         }
         Ok(real)

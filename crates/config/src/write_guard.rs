@@ -62,5 +62,4 @@ impl WriteGuard {
         };
         Err(ToolError::denied(format!("{} {why}, so no tool changes it. Ask the user to.", self.root.show(path))))
     }
-
 }

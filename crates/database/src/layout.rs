@@ -1,6 +1,6 @@
 //! The schema, for those who work out checks before anything has run.
 
-use crate::{Column, catalog::Catalog, pool::Reader};
+use crate::{Column, catalog::Catalog, named::Database, pool::Reader};
 use config::Settings;
 use std::time::Duration;
 use tool::{Result, ToolError};
@@ -17,7 +17,7 @@ pub struct Layout {
 
 /// Of each table that the account may read.
 pub async fn layouts(settings: &Settings) -> Result<Vec<Layout>> {
-    let mut reader = Reader::new(settings, Default::default())?;
+    let mut reader = Reader::new(Database::configured(settings)?, Default::default());
     let read = async {
         let mut layouts = Vec::new();
         for table in Catalog::read(&mut reader).await?.0.iter().filter(|table| table.is_stored) {

@@ -1,7 +1,7 @@
 //! Builds an image from a folder in the root.
 
 use crate::{
-    confinement::{in_time, is_env_file, off_thread},
+    confinement::{in_time, off_thread},
     engine::Engine,
     ignore::Ignore,
     images,
@@ -127,7 +127,7 @@ fn pack(
         let is_ignored = ignore.excludes(&inside(context, path).to_string_lossy());
         if is_folder && (path == state || (is_ignored && !ignore.has_exceptions())) {
             entries.skip_current_dir();
-        } else if !is_ignored && !is_folder && is_env_file(path) {
+        } else if !is_ignored && !is_folder && config::holds_secrets(path) {
             withheld += 1;
         } else if !is_ignored && path != dockerfile {
             bytes += entry.metadata().map_or(0, |facts| facts.len());

@@ -88,7 +88,7 @@ async fn vet_path(cx: &Context, path: &Path, read_only: bool) -> Result<PathBuf>
             let kind = entry.file_type();
             let reason = if kind.is_socket() || kind.is_block_device() || kind.is_char_device() {
                 "is a socket or device"
-            } else if kind.is_file() && is_env_file(entry.path()) {
+            } else if kind.is_file() && config::holds_secrets(entry.path()) {
                 "may hold secrets"
             } else {
                 continue;
@@ -101,10 +101,6 @@ async fn vet_path(cx: &Context, path: &Path, read_only: bool) -> Result<PathBuf>
         Ok(real)
     })
     .await
-}
-
-pub fn is_env_file(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().starts_with(".env"))
 }
 
 /// Runs work on files away from the thread that sends heartbeats. It gets the call's deadline.

@@ -17,7 +17,9 @@ pub struct Claims {
 
 impl Claims {
     pub fn clash_with(&self, other: &Self) -> bool {
-        self.is_sole || other.is_sole || self.rows.iter().any(|own| other.rows.iter().any(|theirs| own.clashes_with(theirs)))
+        self.is_sole
+            || other.is_sole
+            || self.rows.iter().any(|own| other.rows.iter().any(|theirs| own.clashes_with(theirs)))
     }
 }
 

@@ -1,6 +1,5 @@
 //! What all tools' arguments have in common.
 
-use crate::{ANSWER_BYTES, clip};
 use config::{MASK, Secrets, is_sensitive_name};
 use input::{Problem, conform};
 use protocol::Object;
@@ -56,7 +55,7 @@ pub fn check_arguments(mut args: Object, schema: &Object) -> Result<Object, Prob
     Ok(args.as_object_mut().map(std::mem::take).unwrap_or_default())
 }
 
-/// `args` as plans and reports show them: without secrets, without what goes into a field named like one, and cut if long.
+/// `args` as plans and reports show them: without secrets, and without what goes into a field named like one.
 pub fn shown_arguments(args: &Object, secrets: &Secrets) -> Object {
     fn mask_fields(value: &mut Value) {
         match value {
@@ -80,12 +79,5 @@ pub fn shown_arguments(args: &Object, secrets: &Secrets) -> Object {
     let mut args = Value::Object(args.clone());
     mask_fields(&mut args);
     secrets.mask_value(&mut args);
-    let mut args = args.as_object_mut().map(std::mem::take).unwrap_or_default();
-    for value in args.values_mut() {
-        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        if text.len() > ANSWER_BYTES {
-            *value = clip(&text, ANSWER_BYTES).into();
-        }
-    }
-    args
+    args.as_object_mut().map(std::mem::take).unwrap_or_default()
 }

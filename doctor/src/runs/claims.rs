@@ -1,6 +1,5 @@
 //! Keeps missions that expect the same row from running at the same time.
 
-
 use parking_lot::Mutex;
 use std::sync::Arc;
 use tokio::sync::Notify;
@@ -22,8 +21,7 @@ impl Claims {
             let released = self.released.notified();
             {
                 let mut held = self.held.lock();
-                if !held.iter().any(|other| wanted.clash_with(other))
-                {
+                if !held.iter().any(|other| wanted.clash_with(other)) {
                     held.push(wanted.clone());
                     return Turn(self, wanted);
                 }

@@ -70,7 +70,7 @@ async fn only_tools_that_change_nothing_are_read_only_and_only_those_of_the_sess
     let harmless = "browser_cookie_set browser_storage_state browser_set_storage_state browser_route browser_unroute \
         browser_resize browser_emulate_media browser_emulate tool_create";
 
-    for tool in list(&["mcp", "--tools", "all"]).await {
+    for tool in list(&["mcp", "--tools", "default,browser,verify,plan,swarm,tool,db_diff"]).await {
         let [reads, adjusts] = [read_only, harmless].map(|names| names.split(' ').any(|name| tool["name"] == name));
         let wanted = json!({ "readOnlyHint": reads, "destructiveHint": !reads && !adjusts });
         assert_eq!(tool["annotations"], wanted, "{}", tool["name"]);
@@ -79,7 +79,7 @@ async fn only_tools_that_change_nothing_are_read_only_and_only_those_of_the_sess
 
 #[tokio::test]
 async fn the_tools_flag_lists_families_and_names() {
-    assert_eq!(names(&list(&["mcp", "--tools", "db,verify_ui"]).await), ["db_diff", "db_query", "verify_ui"]);
+    assert_eq!(names(&list(&["mcp", "--tools", "tools,verify_ui"]).await), ["tools_call", "tools_search", "verify_ui"]);
     assert_eq!(list(&["mcp", "--tools", "default,db_diff"]).await.len(), 31);
     assert!(list(&["mcp", "--tools", "browser"]).await.len() >= 36);
 }
