@@ -30,7 +30,7 @@ pub struct Everywhere {
     /// Show the browser's window
     #[arg(long, global = true)]
     headed: bool,
-    /// Give grants: fs-write lets tools write anywhere in the root, spawn lets callers start webServer
+    /// Give grants: db-write, fs-write, github-write, docker, spawn
     #[arg(long, global = true, value_name = "GRANT,…", value_delimiter = ',')]
     allow: Vec<Grant>,
     /// Let pages reach only these, such as http://localhost:3000,*.example.com

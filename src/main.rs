@@ -8,7 +8,7 @@ mod progress;
 
 use clap::{CommandFactory, Parser};
 use cli::{Cli, Command};
-use protocol::{BAD_ENVIRONMENT, Result, Role, ToolError};
+use protocol::{BAD_ENVIRONMENT, Result, Role, ToolError, ToolSpec};
 use std::{
     os::{fd::AsFd, unix::fs::FileTypeExt},
     process::ExitCode,
@@ -33,6 +33,15 @@ fn run(cli: Cli) -> Result<u8> {
     let status = runtime.block_on(dispatch(cli));
     runtime.shutdown_background();
     status
+}
+
+/// All roles are one binary, so each is told here what the others can do, and no catalog crosses the bus at the start.
+fn igors_tools() -> Vec<ToolSpec> {
+    igor::toolbox().specs().cloned().collect()
+}
+
+fn built_ins() -> Vec<ToolSpec> {
+    igors_tools().into_iter().chain(doctor::toolbox().specs().cloned()).collect()
 }
 
 /// Whether a program is at the other end of stdin, as an MCP client is.
@@ -61,9 +70,14 @@ async fn dispatch(Cli { everywhere, command }: Cli) -> Result<u8> {
         Some(Command::Tool(tool)) => commands::tool::command(&flags, tool),
         Some(Command::Role { id }) => {
             let ran = match id.role() {
-                Role::Doctor => component::run_child::<doctor::Doctor>().await,
-                Role::Igor => component::run_child::<igor::Igor>().await,
-                Role::Frankenstein | Role::Bridge => component::run_child::<frankenstein::Frankenstein>().await,
+                Role::Doctor => {
+                    component::run_child(|bus, settings| doctor::Doctor::start(bus, settings, igors_tools())).await
+                }
+                Role::Igor => component::run_child(igor::Igor::start).await,
+                Role::Frankenstein | Role::Bridge => {
+                    component::run_child(|bus, settings| frankenstein::Frankenstein::start(bus, settings, built_ins()))
+                        .await
+                }
             };
             ran.map(|()| 0).map_err(|error| ToolError::crashed(format!("{id}: {error}")))
         }

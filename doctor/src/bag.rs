@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 const FILLER: &str = "a an and any are as at be been by can could did do does for from has have i if in into is it its just \
     let like me my need of on or our please s should so some t than that the their them then there these this those to \
-    use via want was we were when whether will with would you your";
+    use via want was we were when whether which will with would you your";
 /// What a word counts for in a name, a description, the keywords and the arguments.
 const WEIGHTS: [f64; 4] = [1.0, 0.7, 0.7, 0.25];
 const MAX_QUERY_WORDS: usize = 200;

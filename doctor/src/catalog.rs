@@ -19,30 +19,26 @@ impl Doctor {
         self.bus.request(Address::Frankenstein, &ScanShelf {}).await
     }
 
-    pub(crate) async fn built_ins(self: &Arc<Self>) -> Result<Vec<ToolSpec>> {
-        Ok(self.igors_tools().await?.iter().chain(self.toolbox.specs()).cloned().collect())
-    }
-
     /// Every tool that a client can call.
-    pub(crate) async fn all_tools(self: &Arc<Self>) -> Result<Vec<ToolSpec>> {
-        let mut tools = self.built_ins().await?;
+    pub(crate) async fn all_tools(&self) -> Vec<ToolSpec> {
+        let mut tools = Vec::from_iter(self.igors_tools.iter().chain(self.toolbox.specs()).cloned());
         tools.extend(registry::joined(&self.process).specs().cloned());
         tools.extend(self.shelf().await.scripts.iter().map(Script::spec));
-        Ok(tools)
+        tools
     }
 
     /// The tools that the steps of a plan of this origin can name. A mission depends on committed files alone.
-    pub(crate) async fn catalog(self: &Arc<Self>, origin: Origin) -> Result<Cow<'_, [ToolSpec]>> {
-        let (mut catalog, shelf) = (Cow::Borrowed(self.igors_tools().await?), self.shelf().await);
+    pub(crate) async fn catalog(&self, origin: Origin) -> Cow<'_, [ToolSpec]> {
+        let (mut catalog, shelf) = (Cow::Borrowed(&self.igors_tools[..]), self.shelf().await);
         let usable =
             shelf.scripts.iter().filter(|script| origin != Origin::Mission || script.standing == Standing::Exported);
         usable.for_each(|script| catalog.to_mut().push(script.spec()));
-        Ok(catalog)
+        catalog
     }
 
     /// Fails unless an Igor can run the tool of this name. Gives what its caller should know of it.
-    pub(crate) async fn require_tool(self: &Arc<Self>, name: &str) -> Result<Option<String>> {
-        if self.igors_tools().await?.iter().any(|spec| spec.name == name) {
+    pub(crate) async fn require_tool(&self, name: &str) -> Result<Option<String>> {
+        if self.igors_tools.iter().any(|spec| spec.name == name) {
             return Ok(None);
         }
         // Its file may have been saved a moment ago.
@@ -56,7 +52,7 @@ impl Doctor {
                 .then(|| format!("{name} has a good record. To keep it in the project, call tool_export."))),
             (None, Some(fault)) => Err(ToolError::invalid(fault)),
             (None, None) => {
-                let all = self.all_tools().await?;
+                let all = self.all_tools().await;
                 let nearest = input::nearest(name, all.iter().map(|spec| spec.name.as_str()));
                 let advice = nearest.map_or(String::new(), |nearest| format!(" Did you mean {nearest}?"));
                 let name = tool::clip(name, 80);

@@ -98,7 +98,7 @@ impl Doctor {
 
     /// Calls any tool of the catalog for a client: one of Doctor's here, or an Igor's as a plan of one step.
     pub(crate) async fn call_in(self: &Arc<Self>, cx: &mut Context, name: String, args: Object) -> Result<Output> {
-        self.igors_tools().await?;
+        self.take_stock().await?;
         if name.starts_with("mcp_") {
             let joined = registry::joined(&self.process);
             if let Some(toolbox) = [&self.toolbox, &joined].into_iter().find(|toolbox| toolbox.spec(&name).is_some()) {
@@ -143,7 +143,7 @@ impl Doctor {
                 .filter(|plan| plan.read(|record| record.status == PlanStatus::Paused))
                 .for_each(|plan| plan.cancel.cancel());
         }
-        drop(self.igors_tools().await);
+        drop(self.take_stock().await);
         self.release(&session)
             .into_iter()
             .for_each(|igor: Address| self.bus.send(igor, &CloseSession { session: session.clone() }));

@@ -2,42 +2,38 @@
 
 use crate::{Doctor, plans::Tracked, pool::Placement};
 use protocol::{
-    Address, ErrorKind, Origin, Plan, PlanOutcome, PlanStatus, Result, Role, SessionId, ToolError, ToolSpec,
+    Address, ErrorKind, Origin, Plan, PlanOutcome, PlanStatus, Result, Role, SessionId, ToolError,
     message::{CancelPlan, ComponentState, DescribeIgor, ListComponents, RetireIgor, SpawnIgor},
 };
 use std::{pin::pin, sync::Arc};
 use tokio::time::{Instant, sleep};
 
 impl Doctor {
-    /// Waiting for these also waits until the pool is as the Igors say it is.
-    pub(crate) async fn igors_tools(self: &Arc<Self>) -> Result<&[ToolSpec]> {
-        self.igors_tools.get_or_try_init(|| self.take_stock()).await.map(Vec::as_slice)
+    /// Waits until the pool is as the Igors say it is.
+    pub(crate) async fn take_stock(self: &Arc<Self>) -> Result<()> {
+        self.stock.get_or_try_init(|| self.ask_igors()).await.copied()
     }
 
-    async fn take_stock(self: &Arc<Self>) -> Result<Vec<ToolSpec>> {
+    async fn ask_igors(self: &Arc<Self>) -> Result<()> {
         let components = self.bus.request(Address::Bridge, &ListComponents {}).await?.0;
-        let mut catalog = Err(ToolError::unreachable("No Igor is running. See /health, and restart BarrHawk."));
+        let mut stock = Err(ToolError::unreachable("No Igor is running. See /health, and restart BarrHawk."));
         for igor in components.iter().filter(|component| component.role == Role::Igor) {
             if matches!(igor.state, ComponentState::Failed | ComponentState::Stopping) {
                 self.pool.lock().remove(igor.id);
                 continue;
             }
-            // One that dies as it is asked holds nothing, and its successor can still say what it can do.
-            let state = match self.bus.request(igor.id, &DescribeIgor {}).await {
-                Err(_) => self.bus.request(igor.id, &DescribeIgor {}).await,
-                state => state,
-            };
-            let (tools, sessions) =
-                state.map(|state| (Ok(state.tools), state.sessions)).unwrap_or_else(|error| (Err(error), Vec::new()));
-            self.pool.lock().adopt(igor.id, sessions, Instant::now());
+            // One that dies as it is asked holds nothing.
+            let sessions = self.bus.request(igor.id, &DescribeIgor {}).await.map(|state| state.sessions);
+            self.pool.lock().adopt(igor.id, sessions.unwrap_or_default(), Instant::now());
             self.retire_later(igor.id);
-            catalog = catalog.or(tools);
+            stock = Ok(());
         }
-        catalog
+        stock
     }
 
     /// The session's Igor, and whether it has had the session before.
-    async fn place(&self, plan: &Plan) -> Result<(Address, bool)> {
+    async fn place(self: &Arc<Self>, plan: &Plan) -> Result<(Address, bool)> {
+        self.take_stock().await?;
         loop {
             let room = self.room.notified();
             let placement = self.pool.lock().place(&plan.session);

@@ -77,7 +77,7 @@ async fn branches(State(doctor): State<Arc<Doctor>>) -> Json<Value> {
 }
 
 async fn igors(State(doctor): State<Arc<Doctor>>) -> Reply {
-    doctor.igors_tools().await?;
+    doctor.take_stock().await?;
     let components = doctor.bus.request(Address::Bridge, &ListComponents {}).await?.0;
     let pool = doctor.pool.lock();
     let view = |igor: protocol::message::Component| json!({ "id": igor.id, "pid": igor.pid, "state": igor.state, "restarts": igor.restarts, "sessions": pool.sessions_on(igor.id) });

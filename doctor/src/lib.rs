@@ -32,8 +32,8 @@ use pool::Pool;
 use protocol::{
     Envelope, Message, Result, Shelf, ToolError, ToolSpec,
     message::{
-        CallTool, CancelCall, CloseSession, ExecutePlan, Exited, FetchShelf, ListBuiltIns, ListTools, PlanAccepted,
-        PlanPaused, StepCompleted, StepFailed, StepStarted, Tools,
+        CallTool, CancelCall, CloseSession, ExecutePlan, Exited, FetchShelf, ListTools, PlanAccepted, PlanPaused,
+        StepCompleted, StepFailed, StepStarted, Tools,
     },
 };
 use std::sync::Arc;
@@ -46,8 +46,9 @@ pub struct Doctor {
     /// Doctor's own tools, which find it in `process`.
     toolbox: Toolbox,
     process: Arc<Slots>,
-    /// Known once an Igor has said what it can do and what it holds.
-    igors_tools: OnceCell<Vec<ToolSpec>>,
+    igors_tools: Vec<ToolSpec>,
+    /// Set once each Igor has said which sessions it holds.
+    stock: OnceCell<()>,
     shelf: Mutex<Option<Arc<Shelf>>>,
     frank: Mutex<failures::Metrics>,
     pool: Mutex<Pool>,
@@ -60,14 +61,15 @@ pub struct Doctor {
     swarms: swarm::Gate,
 }
 
-impl Component for Doctor {
-    fn start(bus: Bus, settings: Arc<Settings>) -> Arc<Self> {
+impl Doctor {
+    pub fn start(bus: Bus, settings: Arc<Settings>, igors_tools: Vec<ToolSpec>) -> Arc<Self> {
         let doctor = Arc::new(Self {
             pool: Mutex::new(Pool::new(settings.doctor.pool.clone())),
             turns: Semaphore::new(settings.doctor.pool.max_plans),
             toolbox: toolbox(),
             process: Arc::default(),
-            igors_tools: OnceCell::new(),
+            igors_tools,
+            stock: OnceCell::new(),
             shelf: Mutex::default(),
             frank: Mutex::default(),
             room: Notify::new(),
@@ -80,23 +82,24 @@ impl Component for Doctor {
         });
         doctor.process.insert(doctor.clone());
         let starting = doctor.clone();
-        tokio::spawn(async move { drop(starting.igors_tools().await) });
+        tokio::spawn(async move { drop(starting.take_stock().await) });
         tokio::spawn(prune::now_and_then(doctor.settings.root.clone()));
         doctor
     }
+}
 
+impl Component for Doctor {
     fn handle(self: &Arc<Self>, message: &Envelope) -> Result<()> {
         let doctor = self.clone();
         match message.kind.as_str() {
             CallTool::TYPE => self.bus.answer(message, |call: CallTool| doctor.call(call)),
             CancelCall::TYPE => self.clients.cancel(message.read::<CancelCall>()?.call),
             CloseSession::TYPE => drop(tokio::spawn(doctor.close_client(message.read::<CloseSession>()?.session))),
-            ListTools::TYPE => {
-                self.bus.answer(message, |_: ListTools| async move { doctor.all_tools().await.map(Tools) })
-            }
-            ListBuiltIns::TYPE => {
-                self.bus.answer(message, |_: ListBuiltIns| async move { doctor.built_ins().await.map(Tools) })
-            }
+            ListTools::TYPE => self.bus.answer(message, |ListTools { choices }| async move {
+                let mut tools = doctor.all_tools().await;
+                tools.retain(|spec| choices.iter().any(|choice| spec.answers_to(choice)));
+                Ok(Tools(tools))
+            }),
             Shelf::TYPE => *self.shelf.lock() = Some(Arc::new(message.read()?)),
             FetchShelf::TYPE => {
                 self.bus.answer(message, |_: FetchShelf| async move { Ok(Shelf::clone(&*doctor.shelf().await)) })

@@ -113,7 +113,7 @@ impl Doctor {
             Submission { intent: None, steps: Some(steps), mission: None, url, .. }
                 if (1..=MAX_STEPS).contains(&steps.len()) =>
             {
-                let steps = checked_steps(url, steps, &self.catalog(Origin::Plan).await?)?;
+                let steps = checked_steps(url, steps, &self.catalog(Origin::Plan).await)?;
                 vec![Draft { branch: None, steps: steps.into_iter().map(|step| (step, None)).collect(), secrets }]
             }
             Submission { mission: Some(_), .. } if is_dry => {

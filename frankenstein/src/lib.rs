@@ -18,28 +18,20 @@ use component::{
 use config::Settings;
 use protocol::{
     Address, Envelope, MODEL_WRITTEN, Message, Result, ToolError, ToolSpec,
-    message::{CreateTool, Creation, EditTool, ListBuiltIns, NoCreation, ScanShelf, ToolUsed},
+    message::{CreateTool, Creation, EditTool, NoCreation, ScanShelf, ToolUsed},
 };
 use std::sync::Arc;
-use tokio::{
-    sync::{Mutex, OnceCell},
-    task::spawn_blocking,
-};
+use tokio::{sync::Mutex, task::spawn_blocking};
 
 pub struct Frankenstein {
     bus: Bus,
     settings: Arc<Settings>,
     workshop: Arc<Mutex<Workshop>>,
-    built_ins: OnceCell<Vec<ToolSpec>>,
+    built_ins: Vec<ToolSpec>,
     model: Option<llm::Model>,
 }
 
 impl Frankenstein {
-    async fn built_ins(&self) -> Result<&[ToolSpec]> {
-        let ask = async || Ok(self.bus.request(Address::Doctor, &ListBuiltIns {}).await?.0);
-        self.built_ins.get_or_try_init(ask).await.map(Vec::as_slice)
-    }
-
     /// Does `job` on the folders as they are now, one job at a time, and tells Doctor what is on the shelf afterwards.
     /// Loading a tool can take seconds, so it happens off the thread that sends heartbeats.
     async fn work<T: Send + 'static>(
@@ -47,9 +39,6 @@ impl Frankenstein {
         job: impl FnOnce(&mut Workshop) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (mut workshop, bus) = (self.workshop.clone().lock_owned().await, self.bus.clone());
-        if workshop.reserved.is_empty() {
-            workshop.reserved = self.built_ins().await?.iter().map(|spec| spec.name.clone()).collect();
-        }
         let working = spawn_blocking(move || {
             workshop.scan();
             let result = job(&mut workshop);
@@ -71,20 +60,20 @@ impl Frankenstein {
         };
         let name = template::name_for(MODEL_WRITTEN, &failure);
         self.work(move |workshop| workshop.require_free(&name)).await?;
-        let draft = model::write(model, &request, self.built_ins().await?, &self.settings).await?;
+        let draft = model::write(model, &request, &self.built_ins, &self.settings).await?;
         Ok(Creation { name: self.work(move |workshop| workshop.adopt(draft, &failure)).await? })
+    }
+
+    pub fn start(bus: Bus, settings: Arc<Settings>, built_ins: Vec<ToolSpec>) -> Arc<Self> {
+        let workshop = Arc::new(Mutex::new(Workshop::new(settings.root.clone(), &built_ins)));
+        let model = settings.model.as_ref().map(llm::Model::new);
+        let frankenstein = Arc::new(Self { bus, settings, workshop, built_ins, model });
+        tokio::spawn(watch::follow(frankenstein.clone()));
+        frankenstein
     }
 }
 
 impl Component for Frankenstein {
-    fn start(bus: Bus, settings: Arc<Settings>) -> Arc<Self> {
-        let workshop = Arc::new(Mutex::new(Workshop::new(settings.root.clone())));
-        let model = settings.model.as_ref().map(llm::Model::new);
-        let frankenstein = Arc::new(Self { bus, settings, workshop, built_ins: OnceCell::new(), model });
-        tokio::spawn(watch::follow(frankenstein.clone()));
-        frankenstein
-    }
-
     fn handle(self: &Arc<Self>, message: &Envelope) -> Result<()> {
         let me = self.clone();
         match message.kind.as_str() {
@@ -123,8 +112,6 @@ impl Component for Frankenstein {
 
     /// The calls that are being counted are not lost.
     async fn stop(self: Arc<Self>) {
-        if self.built_ins.initialized() {
-            drop(self.workshop.lock().await);
-        }
+        drop(self.workshop.lock().await);
     }
 }

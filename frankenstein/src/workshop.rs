@@ -5,7 +5,7 @@ use crate::{
     template::{Draft, digest},
 };
 use config::{Root, unwritable, write_atomically};
-use protocol::{ErrorKind, Failure, Result, Script, Shelf, Standing, ToolError, message::Edit};
+use protocol::{ErrorKind, Failure, Result, Script, Shelf, Standing, ToolError, ToolSpec, message::Edit};
 use serde_json::{Value, json};
 use state::records::{self, Record};
 use std::{
@@ -66,7 +66,7 @@ impl Tool {
 pub struct Workshop {
     root: Root,
     /// The names of the built-in tools.
-    pub reserved: Vec<String>,
+    reserved: Vec<String>,
     tools: BTreeMap<String, Tool>,
     /// Those whose files have just gone, with when.
     departed: BTreeMap<String, (Tool, Instant)>,
@@ -75,8 +75,9 @@ pub struct Workshop {
 }
 
 impl Workshop {
-    pub fn new(root: Root) -> Self {
-        Self { root, reserved: Vec::new(), tools: BTreeMap::new(), departed: BTreeMap::new(), told: None }
+    pub fn new(root: Root, built_ins: &[ToolSpec]) -> Self {
+        let reserved = built_ins.iter().map(|spec| spec.name.clone()).collect();
+        Self { root, reserved, tools: BTreeMap::new(), departed: BTreeMap::new(), told: None }
     }
 
     /// Takes in whatever has changed in the folders, and in the records that other instances share.

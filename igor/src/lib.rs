@@ -102,12 +102,10 @@ impl Igor {
     fn state(&self) -> IgorState {
         let sessions =
             self.sessions.lock().iter().filter(|(_, (_, is_clients))| *is_clients).map(|(id, _)| id.clone()).collect();
-        IgorState { tools: self.toolbox.specs().cloned().collect(), sessions }
+        IgorState { sessions }
     }
-}
 
-impl Component for Igor {
-    fn start(bus: Bus, mut settings: Arc<Settings>) -> Arc<Self> {
+    pub fn start(bus: Bus, mut settings: Arc<Settings>) -> Arc<Self> {
         // A profile's folder takes one browser.
         if bus.me() != Address::RESIDENT_IGOR {
             Arc::make_mut(&mut settings).flags.profile = None;
@@ -127,7 +125,9 @@ impl Component for Igor {
             running,
         })
     }
+}
 
+impl Component for Igor {
     fn handle(self: &Arc<Self>, message: &Envelope) -> Result<()> {
         match message.kind.as_str() {
             Plan::TYPE => self.bus.answer(message, |plan: Plan| self.accept(plan)),

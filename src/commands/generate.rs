@@ -73,7 +73,7 @@ async fn write(settings: &Settings, Generate { task, graph, out, force }: Genera
     // Its login is found from its file, which is not there yet.
     let mut alone = mission.clone();
     alone.shift_remove("login");
-    let catalog: Vec<_> = igor::toolbox().specs().cloned().collect();
+    let catalog: Vec<_> = crate::igors_tools();
     Mission::inline(alone, Setting { settings, catalog: &catalog })?.require_checks().map_err(|_| {
         ToolError::invalid(format!("{} checks nothing, so it could never fail. Add a verify step.", shown(&task_file)))
     })?;

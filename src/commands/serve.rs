@@ -12,7 +12,7 @@ fn start(
 ) -> Result<(Bridge, ToolChoice, Arc<Settings>)> {
     let (settings, tools) = (Arc::new(Settings::load(Flags { profile, ..flags })?), ToolChoice(tools));
     if !tools.0.is_empty() {
-        let catalog: Vec<_> = igor::toolbox().specs().chain(doctor::toolbox().specs()).cloned().collect();
+        let catalog = crate::built_ins();
         if let Some(unknown) = tools.unknown(&catalog) {
             let mut families: Vec<&str> = catalog.iter().map(|spec| spec.family()).collect();
             families.sort_unstable();

@@ -7,9 +7,7 @@ use protocol::{Result, ToolError, message::Edit};
 
 /// The project's tools as their files are now.
 pub fn workshop(root: Root) -> Workshop {
-    let mut workshop = Workshop::new(root);
-    workshop.reserved =
-        igor::toolbox().specs().chain(doctor::toolbox().specs()).map(|spec| spec.name.clone()).collect();
+    let mut workshop = Workshop::new(root, &crate::built_ins());
     workshop.scan();
     workshop
 }

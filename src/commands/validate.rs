@@ -10,7 +10,7 @@ pub fn command(flags: Flags, paths: &[PathBuf]) -> Result<u8> {
     let settings = Settings::load(flags)?;
     let scripts = super::tool::workshop(settings.root.clone()).shelf().scripts;
     let exported = scripts.iter().filter(|script| script.standing == Standing::Exported).map(Script::spec);
-    let catalog: Vec<_> = igor::toolbox().specs().cloned().chain(exported).collect();
+    let catalog: Vec<_> = crate::igors_tools().into_iter().chain(exported).collect();
     let setting = Setting { settings: &settings, catalog: &catalog };
     let read: Vec<_> = mission::discover(paths)?.iter().map(|listed| Mission::read(&listed.path, setting)).collect();
     let check = |mission: &Mission| {

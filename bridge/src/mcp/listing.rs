@@ -1,4 +1,4 @@
-use protocol::{Effect, ToolSpec};
+use protocol::{Effect, ToolSpec, message::ListTools};
 use rmcp::model::{Tool, ToolAnnotations};
 use std::sync::Arc;
 
@@ -7,25 +7,19 @@ use std::sync::Arc;
 pub struct ToolChoice(pub Vec<String>);
 
 impl ToolChoice {
-    fn names(choice: &str, spec: &ToolSpec) -> bool {
-        ["all", spec.family(), &spec.name].contains(&choice) || (choice == "default" && spec.listed)
-    }
-
     /// The first choice that names no tool.
     pub fn unknown(&self, catalog: &[ToolSpec]) -> Option<&str> {
-        self.0.iter().map(String::as_str).find(|choice| !catalog.iter().any(|spec| Self::names(choice, spec)))
+        self.0.iter().map(String::as_str).find(|choice| !catalog.iter().any(|spec| spec.answers_to(choice)))
     }
 
-    pub(super) fn list(&self, catalog: Vec<ToolSpec>) -> Vec<Tool> {
-        let is_chosen = |spec: &ToolSpec| {
-            if self.0.is_empty() { spec.listed } else { self.0.iter().any(|choice| Self::names(choice, spec)) }
-        };
-        let tool = |spec: ToolSpec| {
-            let hints = ToolAnnotations::new()
-                .read_only(matches!(spec.effect, Effect::Reads | Effect::Checks(_)) && !spec.writes)
-                .destructive(spec.effect == Effect::Acts || spec.writes);
-            Tool::new(spec.name, spec.description, Arc::new(spec.schema)).with_annotations(hints)
-        };
-        catalog.into_iter().filter(is_chosen).map(tool).collect()
+    pub(super) fn request(&self) -> ListTools {
+        ListTools { choices: if self.0.is_empty() { vec!["default".to_owned()] } else { self.0.clone() } }
     }
+}
+
+pub(super) fn listed(spec: &ToolSpec) -> Tool {
+    let hints = ToolAnnotations::new()
+        .read_only(matches!(spec.effect, Effect::Reads | Effect::Checks(_)) && !spec.writes)
+        .destructive(spec.effect == Effect::Acts || spec.writes);
+    Tool::new(spec.name.clone(), spec.description.clone(), Arc::new(spec.schema.clone())).with_annotations(hints)
 }

@@ -11,7 +11,7 @@ pub use transport::{http_service, serve_stdio};
 use crate::router::Router;
 use protocol::{
     Address, Output, Result, VERSION,
-    message::{CallTool, CancelCall, ListTools},
+    message::{CallTool, CancelCall},
 };
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
@@ -78,9 +78,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let catalog = self.router.bus.request(Address::Doctor, &ListTools {}).await;
+        let catalog = self.router.bus.request(Address::Doctor, &self.tools.request()).await;
         let catalog = catalog.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
-        Ok(ListToolsResult::with_all_items(self.tools.list(catalog.0)))
+        Ok(ListToolsResult::with_all_items(catalog.0.iter().map(listing::listed).collect()))
     }
 
     async fn call_tool(

@@ -2,7 +2,6 @@
 
 use crate::{body::Body, context::BrowserContext, events::text, state::Load};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use config::{MASK, is_sensitive_name};
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use tokio::time::{Instant, timeout};

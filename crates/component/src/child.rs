@@ -42,8 +42,6 @@ pub struct Start {
 
 /// Doctor, an Igor or Frankenstein.
 pub trait Component: Send + Sync + Sized + 'static {
-    fn start(bus: Bus, settings: Arc<Settings>) -> Arc<Self>;
-
     /// Takes each message in order, and must not wait.
     fn handle(self: &Arc<Self>, message: &Envelope) -> Result<()>;
 
@@ -53,7 +51,7 @@ pub trait Component: Send + Sync + Sized + 'static {
 }
 
 /// Runs a component until its stdin closes or it gets SIGTERM or SIGHUP.
-pub async fn run_child<C: Component>() -> io::Result<()> {
+pub async fn run_child<C: Component>(start: impl FnOnce(Bus, Arc<Settings>) -> Arc<C>) -> io::Result<()> {
     // If Bridge dies while we are stopped, we have to wake to see that. The system does it for an orphaned process
     // group, with a SIGHUP, but not where our new parent shares our session, as a container's first process may.
     let (mut terminate, mut hangup) = (signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
@@ -77,7 +75,7 @@ pub async fn run_child<C: Component>() -> io::Result<()> {
         io::Result::Ok(())
     });
 
-    let component = C::start(bus.clone(), settings.clone());
+    let component = start(bus.clone(), settings.clone());
     if has_listener {
         http::serve(inherited_listener()?, component.routes(Port::new(id)), &settings)?;
     }

@@ -20,7 +20,7 @@ pub use plan::{Aim, Origin, Phase, Plan, Step};
 pub use script::{
     CREATED_TOOLS, EXPORTED_TOOLS, Failure, HELPERS_TOOLS, Incident, MODEL_WRITTEN, Recovers, Script, Shelf, Standing,
 };
-pub use spec::{Effect, Leg, ToolSpec};
+pub use spec::{About, Effect, LazyAbout, Leg, ToolSpec};
 
 /// A JSON object, in the order in which its keys were written.
 pub type Object = serde_json::Map<String, serde_json::Value>;

@@ -46,7 +46,6 @@ messages! {
     "session.recall" => RecallSession, reply Recording;
     "session.recalled" => Recording;
 
-    "tool.builtins" => ListBuiltIns, reply Tools;
     "tool.create" => CreateTool, reply Creation;
     "tool.created" => Creation;
     "tool.error" => NoCreation;
@@ -122,22 +121,20 @@ pub struct RetireIgor {
 #[derive(Serialize, Deserialize)]
 pub struct DescribeIgor {}
 
-/// What an Igor can do, and which clients' sessions it holds.
+/// Which clients' sessions an Igor holds.
 #[derive(Serialize, Deserialize)]
 pub struct IgorState {
-    pub tools: Vec<ToolSpec>,
     pub sessions: Vec<SessionId>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct ListTools {}
+pub struct ListTools {
+    /// The words of `--tools`.
+    pub choices: Vec<String>,
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Tools(pub Vec<ToolSpec>);
-
-/// Asks Doctor for the tools that are no scripts, whose names no script may take.
-#[derive(Serialize, Deserialize)]
-pub struct ListBuiltIns {}
 
 /// Asks Frankenstein for a tool. The reply is `tool.created`, or `tool.error` with why there is none.
 #[derive(Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Tools that are JavaScript files, and the failures that they recover.
 
-use crate::{Effect, ErrorKind, Object, Origin, ToolSpec};
+use crate::{Effect, ErrorKind, LazyAbout, Object, Origin, ToolSpec};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -119,17 +119,8 @@ pub struct Script {
 
 impl Script {
     pub fn spec(&self) -> ToolSpec {
-        let (name, description, schema) = (self.name.clone(), self.description.clone(), self.schema.clone());
-        ToolSpec {
-            name,
-            description,
-            keywords: String::new(),
-            schema,
-            effect: Effect::Acts,
-            writes: false,
-            grant: None,
-            listed: false,
-        }
+        let about = LazyAbout::known(self.description.clone(), self.schema.clone());
+        ToolSpec { name: self.name.clone(), effect: Effect::Acts, writes: false, grant: None, listed: false, about }
     }
 
     /// An exported tool belongs to the project, whose app has another origin on every machine.

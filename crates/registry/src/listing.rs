@@ -55,9 +55,10 @@ impl Listing {
             let description = clip(declared["description"].as_str().unwrap_or_default(), 2000);
             let spec = ToolSpec {
                 name: joined,
-                description: format!("{description} ({} of the MCP server {server}){note}", clip(&name, 128)),
-                keywords: String::new(),
-                schema,
+                about: protocol::LazyAbout::known(
+                    format!("{description} ({} of the MCP server {server}){note}", clip(&name, 128)),
+                    schema,
+                ),
                 effect: if declared["annotations"]["readOnlyHint"] == true { Effect::Reads } else { Effect::Acts },
                 writes: false,
                 grant: Some(Grant::Spawn.to_string()),

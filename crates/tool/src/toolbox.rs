@@ -1,7 +1,7 @@
 use crate::{Answer, Context, Overflow, Tool, arguments, limit};
 use config::Grant;
 use futures_util::{FutureExt, future::BoxFuture};
-use protocol::{ErrorKind, Object, Output, Result, ToolError, ToolSpec};
+use protocol::{About, ErrorKind, LazyAbout, Object, Output, Result, ToolError, ToolSpec};
 use serde_json::Value;
 use std::{panic::AssertUnwindSafe, sync::Arc};
 use tokio::time::{Instant, timeout_at};
@@ -56,21 +56,23 @@ fn parse<T: Tool>(args: Object) -> Result<T> {
     serde_json::from_value(args.into()).map_err(|error| ToolError::invalid(format!("{}: {error}.", T::NAME)))
 }
 
+fn about<T: Tool>() -> About {
+    let mut schema = input::schema_of::<T>();
+    let description = schema.shift_remove("description").and_then(|text| text.as_str().map(str::to_owned));
+    schema.entry("properties").or_insert_with(|| Object::new().into());
+    arguments::allow_descriptions(&mut schema);
+    let description = description.unwrap_or_default();
+    let (description, keywords) = description.split_once(" Keywords: ").unwrap_or((&description, ""));
+    About { description: description.to_owned(), keywords: keywords.to_owned(), schema }
+}
+
 impl Toolbox {
     pub fn add<T: Tool>(&mut self) -> &mut Self {
-        let mut schema = input::schema_of::<T>();
-        let description = schema.shift_remove("description").and_then(|text| text.as_str().map(str::to_owned));
-        schema.entry("properties").or_insert_with(|| Object::new().into());
-        arguments::allow_descriptions(&mut schema);
-        let description = description.unwrap_or_default();
-        let (description, keywords) = description.split_once(" Keywords: ").unwrap_or((&description, ""));
         let run: Entry<Answer> = |args, cx| Box::pin(async move { parse::<T>(args)?.run(cx).await });
         self.0.push(Arc::new(Declared {
             spec: ToolSpec {
                 name: T::NAME.to_owned(),
-                description: description.to_owned(),
-                keywords: keywords.to_owned(),
-                schema,
+                about: LazyAbout::new(about::<T>),
                 effect: T::EFFECT,
                 writes: T::WRITES,
                 grant: T::GRANT.map(|grant| grant.to_string()),

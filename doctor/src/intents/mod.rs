@@ -48,7 +48,7 @@ impl Doctor {
         // Branches differ only in their logins, so the first has every clause that is not understood.
         let clauses = branches.first().map_or(&[][..], |branch| &branch.clauses);
         let answers =
-            model::translate(self.settings.model.as_ref(), clauses, &self.catalog(Origin::Plan).await?, &secrets).await;
+            model::translate(self.settings.model.as_ref(), clauses, &self.catalog(Origin::Plan).await, &secrets).await;
         let refused: Vec<_> =
             answers.iter().filter_map(|(index, answer)| Some((&clauses[*index], answer.clone().err()?))).collect();
         if !refused.is_empty() {

@@ -39,7 +39,7 @@ pub struct Mapped(pub Graph);
 
 impl Doctor {
     pub(crate) async fn map_site(self: Arc<Self>, order: StartMap) -> Result<Mapped> {
-        let catalog = self.catalog(Origin::Mission).await?.into_owned();
+        let catalog = self.catalog(Origin::Mission).await.into_owned();
         let setting = Setting { settings: &self.settings, catalog: &catalog };
         let login = order.login.as_ref().map(|path| Mission::read(path, setting)).transpose()?;
         login.iter().try_for_each(|login| login.require_values(&Object::new(), &self.settings.secrets))?;

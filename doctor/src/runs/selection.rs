@@ -84,7 +84,7 @@ impl Doctor {
         secrets: BTreeMap<String, String>,
         may_start_server: Result<()>,
     ) -> Result<Suite> {
-        let catalog = self.catalog(protocol::Origin::Mission).await?.into_owned();
+        let catalog = self.catalog(protocol::Origin::Mission).await.into_owned();
         let (root, setting) = (&self.settings.root, Setting { settings: &self.settings, catalog: &catalog });
         let mut known = self.settings.secrets.clone();
         secrets.iter().for_each(|(name, value)| known.insert(name, value.clone()));

@@ -129,7 +129,7 @@ impl Flight<'_> {
                 }
                 Err(error) => error,
             };
-            let catalog = self.doctor.catalog(Origin::Plan).await.unwrap_or_default();
+            let catalog = self.doctor.catalog(Origin::Plan).await;
             let is_safe = tracked.read(|record| task::has_changed_nothing(record, &catalog));
             match task::next_try(&error, self.swarm.on_failure, attempts) {
                 Some(pause) if is_safe && self.stop.run_until_cancelled(tokio::time::sleep(pause)).await.is_some() => {}

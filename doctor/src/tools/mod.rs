@@ -32,14 +32,14 @@ fn doctor(cx: &Context) -> Result<Arc<Doctor>> {
     cx.process.get().ok_or_else(|| ToolError::invalid("Only Doctor serves this tool."))
 }
 
-/// Find tools beyond this list by what they do (mock, cookies, emulate, scroll, audit, db diff…), with their schemas.
+/// Find tools beyond this list by what they do (mock, emulate, audit, swarm, db, http, files, GitHub, Docker…), with their schemas.
 #[derive(Deserialize, JsonSchema)]
 struct Search {
     query: String,
 }
 
 declare!(Search, "tools_search", Effect::Reads, listed: true, |self, cx| {
-    let catalog = doctor(cx)?.all_tools().await?;
+    let catalog = doctor(cx)?.all_tools().await;
     let ranked = bag::rank(&self.query, &catalog);
     if ranked.is_empty() {
         let names: Vec<&str> = catalog.iter().map(|spec| spec.name.as_str()).collect();

@@ -69,7 +69,7 @@ impl MissionSave {
         if let Some(intent) = self.intent {
             mission.shift_insert(0, "intent".to_owned(), secrets.masked(intent).into());
         }
-        let catalog = doctor.catalog(protocol::Origin::Mission).await?;
+        let catalog = doctor.catalog(protocol::Origin::Mission).await;
         let setting = Setting { settings: &doctor.settings, catalog: &catalog };
         let unfit = |error: ToolError| {
             ToolError::invalid(format!("Nothing was saved. {}\n{}", error.message, notes.join("\n")))

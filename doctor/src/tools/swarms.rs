@@ -95,7 +95,7 @@ declare!(Execute, "swarm_execute", Effect::Acts, listed: false, |self, cx| {
         return Err(ToolError::invalid("reduce belongs to the mode map-reduce. Choose that, or leave reduce out."));
     }
     let doctor = doctor(cx)?;
-    let catalog = doctor.catalog(Origin::Plan).await?;
+    let catalog = doctor.catalog(Origin::Plan).await;
     let tasks = self.tasks.into_iter().enumerate().map(|(index, task)| task.checked(&format!("tasks[{index}]"), &catalog));
     let tasks = match (self.items, &tasks.collect::<Result<Vec<_>>>()?[..]) {
         (None, tasks) => tasks.to_vec(),
