@@ -68,7 +68,7 @@ fn tools_page() -> String {
         writeln!(page, "\n## {}\n\n{}", spec.name, spec.description).unwrap();
         if spec.schema["properties"] != json!({}) {
             page.push_str("\n| Argument | Type | Required | Meaning |\n|---|---|---|---|\n");
-            argument_rows(&spec.schema.into(), "", &mut page);
+            argument_rows(&spec.schema.clone().into(), "", &mut page);
         }
     }
     page
