@@ -69,7 +69,7 @@ fn checked_step(WrittenStep { tool, args }: WrittenStep, catalog: &[ToolSpec]) -
     };
     let spec = catalog.iter().find(|spec| spec.name == tool).ok_or_else(unknown)?;
     let args =
-        tool::check_arguments(args.unwrap_or_default(), &spec.schema).map_err(|problem| problem.under("args"))?;
+        tool::check_written(args.unwrap_or_default(), &spec.schema).map_err(|problem| problem.under("args"))?;
     Ok(Step::new(&tool, args.into()))
 }
 

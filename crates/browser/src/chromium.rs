@@ -13,7 +13,7 @@ use std::{
     },
     time::Duration,
 };
-use tokio::{task::JoinHandle, time::timeout};
+use tokio::{task::JoinHandle, time::{Instant, timeout}};
 use tool::{Context, Result, Slots, ToolError};
 
 const START_LIMIT: Duration = Duration::from_secs(20);
@@ -46,7 +46,15 @@ impl Launcher {
         let mut running = self.running.lock().await;
         match running.as_ref().filter(|chromium| !chromium.is_gone()) {
             Some(chromium) => Ok(chromium.clone()),
-            None => Ok(running.insert(Chromium::start(settings).await?).clone()),
+            None => {
+                // On a busy machine it now and then dies at once, and starts the next time.
+                let (since, first) = (Instant::now(), Chromium::start(settings).await);
+                let started = match first {
+                    Err(_) if since.elapsed() < START_LIMIT / 4 => Chromium::start(settings).await,
+                    first => first,
+                };
+                Ok(running.insert(started?).clone())
+            }
         }
     }
 

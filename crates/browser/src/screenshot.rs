@@ -80,6 +80,10 @@ impl Page<'_> {
         if let Some(target) = &shot.target {
             let found = self.find::<Area>(target, "box", json!({})).await?;
             let corner = self.in_viewport(&found.frame, Point::at(found.value.x, found.value.y), false).await?;
+            // A frame in another process is not drawn while it is out of view, and has to learn that it no longer is.
+            for frame in [&self.tab, &found.frame, &self.tab].into_iter().filter(|_| found.frame != self.tab) {
+                self.call::<serde_json::Value>(frame, "twoFrames", &json!({})).await?;
+            }
             element = Some(Area { x: corner.x, y: corner.y, ..found.value });
         }
         let (viewport, page): (Area, Area) = self.call(&self.tab, "extent", &json!({})).await?;

@@ -41,3 +41,21 @@ pub fn shown_url(url: &str) -> String {
     let (start, parameters) = url.split_at(url.find(['?', '#']).unwrap_or(url.len()));
     format!("{start}{}", parameters.split_inclusive(SEPARATORS).map(shown).collect::<String>())
 }
+
+/// `text` without the values of `name=value` pairs that are named like credentials, as in a query, a form's body or a
+/// command line. A placeholder stays, and so does a selector's `[name=value]`.
+pub fn without_credentials(text: &str) -> String {
+    const SEPARATORS: [char; 5] = ['?', '&', ';', ' ', '\n'];
+    let shown = |piece: &str| match piece.trim_end_matches(SEPARATORS).split_once('=') {
+        Some((name, value))
+            if is_sensitive_name(name)
+                && name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c))
+                && !value.is_empty()
+                && !value.starts_with(['{', '$', '=']) =>
+        {
+            format!("{name}={MASK}{}", &piece[name.len() + 1 + value.len()..])
+        }
+        _ => piece.to_owned(),
+    };
+    text.split_inclusive(SEPARATORS).map(shown).collect()
+}

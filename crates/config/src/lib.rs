@@ -14,7 +14,7 @@ mod settings;
 mod variable;
 mod write_guard;
 
-pub use address::{glob_matches, shown_url};
+pub use address::{glob_matches, shown_url, without_credentials};
 pub use disk::{Spool, Spooled, stream_atomically, unwritable, write_atomically};
 pub use files::{BridgeConfig, DoctorConfig, FrankConfig, PoolConfig, RestartConfig, ToolConfig, WebServer};
 pub use grant::Grant;

@@ -18,7 +18,7 @@ const MARK_TIME: Duration = Duration::from_secs(5);
 const SHOWN_ROWS: usize = 20;
 
 /// Show the rows that were added, changed or removed in the app's database since this session's mark.
-/// Keywords: difference before after inserted updated deleted written modified touched tables compare DB
+/// Keywords: rows changed database difference before after inserted updated deleted written modified touched tables compare DB
 #[derive(Deserialize, JsonSchema)]
 pub struct DbDiff {
     /// Set the mark to now, and compare nothing.

@@ -74,10 +74,12 @@ impl Page {
         }
 
         let mut data: Object = objects.first().cloned().unwrap_or_default();
-        data.entry("count").or_insert(objects.len().into());
-        data.entry("rows").or_insert(objects.into());
+        // A check of a part of the rows would pass for all of them.
         if self.has_more || self.has_cut_values {
             data.entry("truncated").or_insert(true.into());
+        } else {
+            data.entry("count").or_insert(objects.len().into());
+            data.entry("rows").or_insert(objects.into());
         }
         let overflow = Overflow::text("Select fewer columns, or use WHERE, LIMIT and OFFSET.");
         Answer::text(text).with_data(data.into()).with_overflow(overflow)

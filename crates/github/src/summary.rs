@@ -32,7 +32,7 @@ struct Group {
 impl Summary {
     /// Blocks. One report is in memory at a time.
     pub fn read(root: &Root, folder: &Path, secrets: &Secrets, deadline: Instant) -> Result<Self> {
-        let (duration_ms, files) = report::last_run(folder, |path| root.confine(path))?;
+        let (duration_ms, files) = report::last_run(&root.confine(folder)?, |path| root.confine(path))?;
         let mut summary = Self { totals: Totals::default(), duration_ms, groups: Default::default() };
         for file in files {
             if Instant::now() > deadline {

@@ -11,7 +11,7 @@ const UNIQUE: &str = "\0unique\0";
 /// What a run of a mission needs to itself.
 pub struct Claims {
     rows: Vec<Claim>,
-    /// It restores tables, which takes away whatever another mission has written there meanwhile.
+    /// It restores tables or files, which takes away whatever another mission has written there meanwhile.
     is_sole: bool,
 }
 
@@ -64,7 +64,7 @@ impl Mission {
             Claim { table, values: args.get("values").and_then(Value::as_object).cloned().unwrap_or_else(of_sql) }
         };
         let checks = self.steps.iter().filter(|step| step.tool == "verify_database" && step.phase == Phase::Action);
-        let is_sole = self.steps.iter().any(|step| step.tool == "db_restore");
+        let is_sole = self.steps.iter().any(|step| ["db_restore", "fs_restore"].contains(&step.tool.as_str()));
         Claims { rows: checks.map(|step| claim(&step.args)).collect(), is_sole }
     }
 }

@@ -7,7 +7,7 @@ use crate::{
 use input::{Key, Problem, suggestion};
 use protocol::{Aim, Effect, Object, Phase, Step};
 use serde_json::{Value, json};
-use tool::{check_arguments, template::placeholders};
+use tool::{check_written, template::{misspelt_placeholder, placeholders}};
 
 /// Tools whose one target is fingerprinted and may be healed. A check's never is.
 const AIMED: [&str; 6] =
@@ -267,6 +267,8 @@ impl Compiler<'_> {
                 format!("the file of {tool} is broken. See: barrhawk tool list")
             } else if is_in(protocol::CREATED_TOOLS) {
                 format!("a mission uses only exported tools. Call tool_export, or run: barrhawk tool export {tool}")
+            } else if tool.starts_with("mcp_") {
+                "other MCP servers can only be called directly, by an MCP client.".to_owned()
             } else {
                 format!(
                     "there is no tool {tool:?}. {}",
@@ -277,13 +279,13 @@ impl Compiler<'_> {
         };
         let spec = catalog.iter().find(|spec| spec.name == tool).ok_or_else(unknown)?;
         let written = action.args.clone().unwrap_or_default();
-        let mut args = match check_arguments(written.clone(), &spec.schema) {
+        let mut args = match check_written(written.clone(), &spec.schema) {
             Ok(args) => args,
-            // What a placeholder stands for, and so its type, is only known when the step runs.
+            // The type of a placeholder deeper inside is not known yet either.
             Err(problem)
                 if value_at(&written, &problem.path)
                     .and_then(Value::as_str)
-                    .is_some_and(|text| placeholders(text).next().is_some()) =>
+                    .is_some_and(|text| placeholders(text).next().is_some() && misspelt_placeholder(text).is_none()) =>
             {
                 written.clone()
             }
@@ -305,7 +307,7 @@ impl Compiler<'_> {
             Step { timeout_ms: action.timeout_ms, save_as: action.save_as.clone(), ..Step::new(tool, args.into()) };
         let path = at(&self.source.path, &["args".into()]);
         let Some(fields) =
-            step.args.get("fields").and_then(Value::as_array).filter(|fields| !fields.is_empty()).cloned()
+            step.args.get("fields").and_then(Value::as_array).filter(|fields| tool == "browser_fill_form" && !fields.is_empty()).cloned()
         else {
             return self.push_aimed(step, &written, &path);
         };

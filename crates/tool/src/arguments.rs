@@ -1,5 +1,6 @@
 //! What all tools' arguments have in common.
 
+use crate::template::{is_whole_placeholder, misspelt_placeholder, placeholders};
 use config::{MASK, Secrets, is_sensitive_name};
 use input::{Problem, conform};
 use protocol::Object;
@@ -55,6 +56,31 @@ pub fn check_arguments(mut args: Object, schema: &Object) -> Result<Object, Prob
     Ok(args.as_object_mut().map(std::mem::take).unwrap_or_default())
 }
 
+/// As [`check_arguments`], for a step whose placeholders are filled in later. What one stands for, and so its type, is
+/// only known then, so an argument that is one stays as it is.
+pub fn check_written(written: Object, schema: &Object) -> Result<Object, Problem> {
+    for (key, value) in &written {
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let is_unknown = key == "actual" && text.starts_with("{{") && text.ends_with("}}") && placeholders(&text).next().is_none();
+        if let Some(typo) = misspelt_placeholder(&text).or(is_unknown.then_some(&text)) {
+            let message = format!("{typo} is no placeholder. Write it like {{{{var.NAME.rows.0.id}}}}.");
+            return Err(Problem::new(message).under(key.as_str()));
+        }
+    }
+    let is_open = |key: &str| {
+        let takes_only_text = schema["properties"].get(key).is_none_or(|property| property["type"] == "string");
+        !takes_only_text && written[key].as_str().is_some_and(is_whole_placeholder)
+    };
+    let (open, known): (Object, Object) = written.clone().into_iter().partition(|(key, _)| is_open(key));
+    if open.is_empty() {
+        return check_arguments(known, schema);
+    }
+    let mut schema = schema.clone();
+    let required = schema.get_mut("required").and_then(Value::as_array_mut);
+    required.into_iter().for_each(|required| required.retain(|key| !key.as_str().is_some_and(|key| open.contains_key(key))));
+    Ok(check_arguments(known, &schema)?.into_iter().chain(open).collect())
+}
+
 /// `args` as plans and reports show them: without secrets, and without what goes into a field named like one.
 pub fn shown_arguments(args: &Object, secrets: &Secrets) -> Object {
     fn mask_fields(value: &mut Value) {
@@ -73,6 +99,7 @@ pub fn shown_arguments(args: &Object, secrets: &Secrets) -> Object {
                     mask_fields(item);
                 }
             }
+            Value::String(text) => *text = config::without_credentials(text),
             _ => {}
         }
     }

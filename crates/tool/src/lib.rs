@@ -11,7 +11,7 @@ pub mod template;
 mod toolbox;
 
 pub use answer::{Answer, Overflow};
-pub use arguments::{check_arguments, shown_arguments};
+pub use arguments::{check_arguments, check_written, shown_arguments};
 pub use context::{Call, Context, Slots};
 pub use limit::{ANSWER_BYTES, clip};
 pub use poll::Poll;

@@ -36,6 +36,20 @@ pub fn placeholders(text: &str) -> impl Iterator<Item = (Range<usize>, Placehold
     })
 }
 
+/// Whether `text` is one placeholder, and so may stand for a value of any type.
+pub fn is_whole_placeholder(text: &str) -> bool {
+    placeholders(text).any(|(range, _)| range == (0..text.len()))
+}
+
+/// What starts as a variable or a secret and is none, such as `{{var.rows[0]}}`. Left as text, it could pass a check.
+pub fn misspelt_placeholder(text: &str) -> Option<&str> {
+    text.match_indices("{{").find_map(|(start, _)| {
+        let written = &text[start..start + text[start..].find("}}")? + 2];
+        let is_meant = ["var.", "secret."].iter().any(|kind| written[2..].trim_start().starts_with(kind));
+        (is_meant && !is_whole_placeholder(written)).then_some(written)
+    })
+}
+
 /// What placeholders stand for.
 #[derive(Clone, Copy)]
 pub struct Values<'a> {
@@ -76,7 +90,7 @@ impl Values<'_> {
         let (mut filled, mut copied) = (String::new(), 0);
         for (range, placeholder) in placeholders(text) {
             let Some(value) = self.value_of(placeholder)? else { continue };
-            if key == "sql" && placeholder != Placeholder::Unique {
+            if ["sql", "script"].contains(&key) && placeholder != Placeholder::Unique {
                 let written = &text[range];
                 return Err(ToolError::invalid(format!(
                     "{written} would become part of the SQL. Put it in params instead."

@@ -31,16 +31,16 @@ struct Surveyed {
     mission: Arc<Shelved>,
     variants: Vec<(Option<String>, Object)>,
     has_checks: Result<()>,
-    has_values: Result<()>,
+    is_equipped: Result<()>,
     uses_database: bool,
 }
 
 impl Surveyed {
-    fn of(mission: Mission, vars: &Object, secrets: &Secrets) -> Self {
+    fn of(mission: Mission, vars: &Object, secrets: &Secrets, setting: Setting) -> Self {
         Self {
             mission: Arc::new(mission.shelved()),
             has_checks: mission.require_checks(),
-            has_values: mission.require_values(vars, secrets),
+            is_equipped: mission.require_values(vars, secrets).and_then(|()| mission.require_grants(setting)),
             uses_database: mission
                 .steps
                 .iter()
@@ -88,7 +88,7 @@ impl Doctor {
         let (root, setting) = (&self.settings.root, Setting { settings: &self.settings, catalog: &catalog });
         let mut known = self.settings.secrets.clone();
         secrets.iter().for_each(|(name, value)| known.insert(name, value.clone()));
-        let survey = |mission| Surveyed::of(mission, &options.vars, &known);
+        let survey = |mission| Surveyed::of(mission, &options.vars, &known, setting);
         let is_confined = !matches!(source, Source::Named);
         let read = |path: &Path| {
             Mission::read(&if is_confined { root.confine(path)? } else { path.to_owned() }, setting).map(survey)
@@ -135,7 +135,7 @@ impl Doctor {
             }
         }
 
-        all_of(files.iter().filter_map(|file| file.has_values.clone().err()).collect())?;
+        all_of(files.iter().filter_map(|file| file.is_equipped.clone().err()).collect())?;
         if files.iter().any(|file| file.uses_database) {
             database::check_url(&self.settings)?;
         }

@@ -63,11 +63,20 @@ impl Oracle {
 
     /// Compares the controls of the snapshot with those of Chromium's tree.
     pub async fn compare(&mut self, visit: &mut Visit) {
-        visit.tool("snapshot", json!({ "filename": "whole.yml" })).await.ok();
-        let mut ours: Vec<_> = visit.project.read(".barrhawk/files/whole.yml").lines().filter_map(control_on).collect();
+        let mut look = async || -> Vec<_> {
+            visit.tool("snapshot", json!({ "filename": "whole.yml" })).await.ok();
+            visit.project.read(".barrhawk/files/whole.yml").lines().filter_map(control_on).collect()
+        };
         let attach = json!({ "targetId": self.tabs().await[0]["targetId"], "flatten": true });
         let session = self.ask("", "Target.attachToTarget", attach).await;
-        let tree = self.ask(session["sessionId"].as_str().unwrap(), "Accessibility.getFullAXTree", json!({})).await;
+        // A list that is closing may go between the two looks.
+        let (mut ours, tree) = loop {
+            let before = look().await;
+            let tree = self.ask(session["sessionId"].as_str().unwrap(), "Accessibility.getFullAXTree", json!({})).await;
+            if look().await == before {
+                break (before, tree);
+            }
+        };
         self.ask("", "Target.detachFromTarget", session).await;
         let (nodes, mut theirs) = (tree["nodes"].as_array().unwrap(), Vec::new());
         controls_under(&nodes[0], nodes, &mut theirs);

@@ -27,7 +27,7 @@ const MOST_SNAPSHOTS: usize = 8;
 pub struct Take {
     /// Default: all.
     tables: Option<Vec<String>>,
-    /// To keep several. It replaces the one of that name.
+    /// To keep several. It replaces the one of that name, unless that has other tables.
     name: Option<String>,
     /// MySQL cannot switch triggers off. Let the restore fire them, though they may write to other tables.
     allow_triggers: Option<bool>,
@@ -37,6 +37,12 @@ pub struct Take {
 declare!(Take, "db_snapshot", Effect::Adjusts, listed: false, |self, cx| {
     let (database, name) = (Database::named(cx, self.connection.as_deref())?, self.name.unwrap_or(UNNAMED.to_owned()));
     let (all, key) = (cx.session.get_or_default::<Snapshots>(), (database.name.clone(), name.clone()));
+    let is_lost = |copy: &TableCopy| self.tables.as_ref().is_some_and(|names| !names.iter().any(|name| copy.table.label.eq_ignore_ascii_case(name)));
+    if all.0.lock().get(&key).is_some_and(|earlier| earlier.copies.iter().any(is_lost)) {
+        return Err(ToolError::invalid(format!(
+            "This would replace the snapshot {name:?}, which has other tables. Name all tables in one call, or give this one a name."
+        )));
+    }
     // Should this fail, an older snapshot must not stand in for it.
     all.0.lock().remove(&key);
     if all.0.lock().len() == MOST_SNAPSHOTS {
