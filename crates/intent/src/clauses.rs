@@ -2,19 +2,19 @@
 //! has a meaning is taken first.
 
 use crate::{
-    Act, Claim, Clause, MAX_CLAUSES, Wait, grammar, login, names,
+    Act, Claim, Clause, MAX_CLAUSES, Wait,
+    framing::{self, SUBJECTS, core},
+    grammar, joints, locations, login, names,
     pattern::{Span, after, fits},
-    shown, tense,
+    pronouns, shown, tense,
     tokens::{Kind, Token, tokens},
+    waits,
 };
 
 /// No rule takes more, and matching a long stretch in every way is slow.
 const MAX_TOKENS: usize = 48;
-const OPENERS: &str = "please|now|first|firstly|second|secondly|next|finally|lastly|also|just|afterwards|afterward|after_that|\
-    and|but|given|when|given_that|let's|go_ahead_and|can_you|could_you|to_finish|at_the_end|once_that's_done|,|kindly|pls|plz|third|thirdly|last|would_you|will_you|to_start|to_begin|first_of_all|\
-    next_up|after_which|after_this|from_there|once_there|once_done|when_done|make_sure_to|be_sure_to|remember_to|simply|and_then";
-const SUBJECTS: &str = "i|we|you|i'd_like_to|i'll|we'll|the_user|user|a_user|they|he|she";
-const CONDITIONS: &str = "if unless while until once whenever otherwise else repeat for before after don't do never without maybe either optionally";
+const CONDITIONS: &str = "if unless while until once whenever otherwise else repeat for before after don't do \
+    never without maybe either optionally";
 
 /// The last of Given, When and Then, which says whether "I am on /items" is something to do or to check.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,28 +44,18 @@ struct Reader<'a> {
     pieces: Vec<Piece<'a>>,
 }
 
-/// Without the words that only lead in or out. Inside a sentence, a capital makes "Next" a name.
-fn core(mut tokens: Span, opens_sentence: bool) -> Span {
-    while let Some(rest) =
-        after(tokens, OPENERS).filter(|_| opens_sentence || !tokens[0].is_capitalized() || tokens[0].is("and when but"))
-    {
-        tokens = rest;
-    }
-    while let [rest @ .., last] = tokens
-        && (last.is("please :") || last.kind == Kind::Comma)
-    {
-        tokens = rest;
-    }
-    tokens
-}
-
 impl<'a> Reader<'a> {
     /// Also takes what says at the start of a sentence where or after what the rest happens.
     fn opening(&self, tokens: Span) -> Option<Reading> {
-        if let Some(url) = after(tokens, "on|at|from|starting_at|starting_on|starting_from").and_then(names::page) {
+        if let Some(url) = after(tokens, "on|at|from|starting_at|starting_on|starting_from").and_then(locations::page) {
             return Some(Reading::Acts(vec![Act::Go { url }]));
         }
-        let rest = after(tokens, "after|once|having").or((self.mood == Mood::Given).then_some(tokens))?;
+        if let Some(rest) =
+            after(tokens, "logged_in|signed_in|being_logged_in|while_logged_in|while_signed_in|once_logged_in")
+        {
+            return login::users(rest).map(Reading::Logins);
+        }
+        let rest = after(tokens, "after|once|having|upon").or((self.mood == Mood::Given).then_some(tokens))?;
         let rest = after(rest, "you|i|we|you've|i've|we've|you_have|i_have|we_have|the_user_has|you're|you_are")
             .unwrap_or(rest);
         let order = tense::as_order(rest);
@@ -79,21 +69,32 @@ impl<'a> Reader<'a> {
         ) {
             return self.reading(&tense::as_order(rest));
         }
+        // Before a check, a lone "after" can only be "after that".
+        if let Some(rest) =
+            after(tokens, "after").filter(|rest| after(rest, "verify|expect|assert|make_sure|ensure").is_some())
+        {
+            return self.reading(rest);
+        }
         if self.mood == Mood::Given
             && let Some(rest) = after(tokens, "i_am|i'm|we_are|the_user_is|user_is|a_user_is")
         {
-            let page = after(rest, "on|at").and_then(names::page).map(|url| Reading::Acts(vec![Act::Go { url }]));
+            let page = after(rest, "on|at").and_then(locations::page).map(|url| Reading::Acts(vec![Act::Go { url }]));
             return page.or_else(|| login::users(after(rest, "logged_in|signed_in")?).map(Reading::Logins));
         }
         let order = after(tokens, SUBJECTS).map_or(tokens, |rest| {
-            after(rest, "want_to|need_to|would_like_to|want_you_to|need_you_to|have_to|will|then|also|now")
-                .unwrap_or(rest)
+            after(
+                rest,
+                "want_to|need_to|would_like_to|want_you_to|need_you_to|wants_to|needs_to|has_to|have_to|\
+                will|then|also|now|first|finally|should|must|should_then|will_then|then_need_to",
+            )
+            .unwrap_or(rest)
         });
         if let Some(logins) = login::logins(order).or_else(|| login::users(tokens)) {
             return Some(Reading::Logins(logins));
         }
         let is_order = grammar::is_led_by_verb(order);
-        let acts = grammar::acts(if is_order { order } else { tokens })?;
+        let acts = grammar::acts(if is_order { order } else { tokens })
+            .or_else(|| pronouns::act(order, self.last_acts()).map(|act| vec![act]))?;
         // 'When "Saved" shows' is a condition.
         let is_condition = self.mood == Mood::When
             && !is_order
@@ -121,6 +122,13 @@ impl<'a> Reader<'a> {
         (!may_be_name).then_some(own)
     }
 
+    fn last_acts(&self) -> &[Act] {
+        match self.pieces.last() {
+            Some(Piece { reading: Some(Reading::Acts(acts)), .. }) => acts,
+            _ => &[],
+        }
+    }
+
     /// Whether the last clause ends with a text to look for, and says nothing of it.
     fn ends_in_text(&self) -> bool {
         let Some(Piece { tokens: [.., last], reading: Some(Reading::Acts(acts)) }) = self.pieces.last() else {
@@ -136,6 +144,10 @@ impl<'a> Reader<'a> {
     /// Reads tokens with the verb of the clause before, if they start as its object would.
     fn carried(&self, tokens: Span, joint: Option<&Token>) -> Option<Reading> {
         let first = tokens.first().filter(|_| !self.verb.is_empty())?;
+        if self.has_clicked() && first.text == "on" {
+            let acts = grammar::acts(&[&self.verb[..1], tokens].concat());
+            return acts.filter(|_| self.verb.len() > 1 && locations::page(&tokens[1..]).is_none()).map(Reading::Acts);
+        }
         let links = |token: &Token| token.is("with to into in from for as : =");
         let is_pair = (first.is_capitalized() || names::is_literal(&tokens[..1]))
             && tokens.iter().any(links)
@@ -154,7 +166,7 @@ impl<'a> Reader<'a> {
         let is_key = self.verb[0].is("press hit") && crate::keys::key(tokens).is_some();
         let acts = (is_marked || has_value || is_key).then(|| grammar::acts(&[self.verb, tokens].concat()))??;
         // After `check "Lamp" is visible`, a lone "Desk" is no checkbox.
-        let was_check = matches!(self.pieces.last(), Some(Piece { reading: Some(Reading::Acts(acts)), .. }) if matches!(acts[..], [Act::Verify(_), ..]));
+        let was_check = matches!(self.last_acts(), [Act::Verify(_), ..]);
         let is_lone = names::quoted(tokens).is_some() || names::with_role(tokens).is_some();
         (!(was_check && is_lone)).then_some(Reading::Acts(acts))
     }
@@ -178,7 +190,11 @@ impl<'a> Reader<'a> {
             let near: Vec<usize> = ends.clone().take_while(|end| end - start <= MAX_TOKENS).collect();
             let found = near.into_iter().rev().find_map(|end| {
                 let tokens = core(&all[start..end], opens);
-                Some((end, self.meaning(tokens, joint, opens)?))
+                // In "click Next, once it shows", the wait belongs to the clause before.
+                let is_next = start == 0 || all[start - 1].is("and");
+                let awaited = || (is_next && end < all.len()).then(|| waits::precondition(tokens))?.map(Reading::Acts);
+                let may_open = opens || (is_next && after(tokens, "after").is_some());
+                Some((end, self.meaning(tokens, joint, may_open).or_else(awaited)?))
             });
             let (end, reading) = match found {
                 Some((end, reading)) => (end, Some(reading)),
@@ -212,8 +228,15 @@ impl<'a> Reader<'a> {
 
     fn sentence(&mut self, tokens: Span<'a>) {
         self.verb = &[];
+        if !self.pieces.is_empty() && fits(tokens, "thanks|thank_you|thanks!|thank_you!") {
+            return;
+        }
         let is_conditional = core(tokens, true).first().is_some_and(|first| first.is("if unless"));
-        let is_then = |token: &Token| token.is("then") && !is_conditional;
+        let thens: Vec<_> = (0..tokens.len())
+            .filter(|at| tokens[*at].is("then") && !framing::is_inner_then(tokens, *at))
+            .map(|at| &tokens[at].range)
+            .collect();
+        let is_then = |token: &Token| thens.contains(&&token.range) && !is_conditional;
         for (index, stretch) in tokens.split(is_then).enumerate() {
             if index > 0 {
                 self.mood = Mood::Then;
@@ -245,7 +268,7 @@ fn closing_alternatives(tokens: Span) -> Option<usize> {
 
 /// The clauses in the order in which they run. Each is alone, or one of the alternatives that make branches.
 pub fn parts(source: &str) -> Vec<Vec<Clause>> {
-    let all = tokens(source);
+    let all = joints::plain(tokens(source));
     let all = &all[..all.iter().rposition(|token| token.kind != Kind::Stop).map_or(0, |last| last + 1)];
     let (steps, closing) = all.split_at(closing_alternatives(all).unwrap_or(all.len()));
     let mut reader = Reader { mood: Mood::None, verb: &[], pieces: Vec::new() };

@@ -37,6 +37,7 @@ pub struct Key {
 pub fn key(tokens: Span) -> Option<Key> {
     let written: String = tokens.iter().flat_map(|token| token.text.split(' ')).collect();
     let among = |names: &str, name: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
+    let written = written.replace("arrow-", "arrow").replace("-arrow", "arrow").replace("page-", "page");
     let mut parts: Vec<&str> = written.split(['+', '-']).collect();
     let last = parts.pop()?;
     let modifier =

@@ -6,9 +6,10 @@ use crate::{
     tokens::{Kind, Token},
 };
 
-pub const VERBS: &str = "log_in|login|log_on|logon|log-in|sign_in|signin|sign_on|sign-in|authenticate|log_back_in|sign_back_in|log_into|sign_into";
-const NO_USERS: &str = "a an the user someone somebody anyone me myself usual before each every another other both and or with as \
-    password credentials him her them it valid invalid again different";
+pub const VERBS: &str = "log_in|login|log_on|logon|log-in|sign_in|signin|sign_on|sign-in|authenticate|log_back_in|\
+    sign_back_in|log_into|sign_into|log_me_in|sign_me_in|log_yourself_in";
+const NO_USERS: &str = "a an the user someone somebody anyone me myself usual before each every another other \
+    both and or with as password credentials him her them it valid invalid again different";
 
 fn token<'a>(tokens: Span<'a>) -> Option<&'a Token> {
     tokens
@@ -21,7 +22,12 @@ fn user(tokens: Span) -> Option<String> {
     let is_name =
         |token: &&Token| token.is_quoted() || !(token.is(NO_USERS) || token.text.contains(['/', ':', '=', '"']));
     read(tokens, "the|a|an? user|username|user_name|email|account? :? $ user|account?", |slots| {
-        token(slots[0]).filter(is_name).map(|token| token.text.clone())
+        let is_proper =
+            |token: &Token| token.is_capitalized() && is_name(&token) && token.text.chars().all(char::is_alphabetic);
+        match slots[0] {
+            [given, family] if is_proper(given) && is_proper(family) => Some(format!("{} {}", given.text, family.text)),
+            one => token(one).filter(is_name).map(|token| token.text.clone()),
+        }
     })
 }
 
@@ -35,7 +41,7 @@ pub fn password(text: String) -> Option<Password> {
 fn credentials(tokens: Span) -> Option<Act> {
     let both = |slots: &[Span], is_marked: bool| {
         let written = token(slots[1])
-            .filter(|token| token.is_quoted() || (is_marked && !token.is(": =")) || token.text.starts_with("{{"))?;
+            .filter(|token| token.is_quoted() || (is_marked && !token.is(": = is")) || token.text.starts_with("{{"))?;
         Some(Act::LogIn { user: user(slots[0])?, password: Some(password(written.text.clone())?) })
     };
     // With no password, the secret's name comes from the user's letters.
@@ -44,7 +50,7 @@ fn credentials(tokens: Span) -> Option<Act> {
         .filter(has_secret)
         .map(|user| Act::LogIn { user, password: None })
         .or_else(|| {
-            read(tokens, "$ ,? with|using|and? the|his|her|their? password|pass|pw|pwd :|=|of? $", |slots| {
+            read(tokens, "$ ,? with|using|and|whose? the|his|her|their|a? password|pass|pw|pwd :|=|of|is? $", |slots| {
                 both(slots, true)
             })
         })
@@ -81,12 +87,19 @@ pub fn users(tokens: Span) -> Option<Vec<Act>> {
 /// One login, or one for each branch.
 pub fn logins(tokens: Span) -> Option<Vec<Act>> {
     let rest = after(tokens, VERBS)?;
-    let rest = after(rest, "to_the_app|to_the_site|the_app|the_site|again").unwrap_or(rest);
+    let rest = after(
+        rest,
+        "to_the_app|to_the_site|the_app|the_site|again|to_the_application|the_application|\
+        to_the_system|the_system|to_the_portal|to_the_website",
+    )
+    .unwrap_or(rest);
     let named = |rest| {
         credentials(rest).filter(|act| {
             matches!(act, Act::LogIn { password: Some(_), .. })
                 || rest.iter().any(|token| token.is("user username account"))
         })
     };
-    users(rest).or_else(|| named(after(rest, "with|using")?).map(|one| vec![one]))
+    let with =
+        || after(rest, "with|using|with_credentials|with_the_credentials|using_credentials|using_the_credentials");
+    users(rest).or_else(|| named(with()?).map(|one| vec![one]))
 }

@@ -3,20 +3,22 @@
 use crate::{
     Element,
     bare::{Room, is_plain, is_sentence},
-    pattern::{Span, after, read},
+    enclosed,
+    pattern::{Span, after, is_phrase, read},
     tokens::{Kind, Token},
 };
 
 pub const FIELD_NOUNS: &str =
     "field|input|box|textbox|text_box|text_field|input_field|input_box|textarea|text_area|bar|form_field";
-pub const LIST_NOUNS: &str = "dropdown|drop-down|drop_down|dropdown_menu|dropdown_list|drop-down_list|drop-down_menu|select|select_box|\
-    list|menu|combobox|combo_box|listbox|picker|selector|field|options|radio_group|group";
-pub const FILE_NOUNS: &str =
-    "field|input|file_input|file_field|upload_field|upload_input|file_picker|upload|uploader|button";
+pub const LIST_NOUNS: &str = "dropdown|drop-down|drop_down|dropdown_menu|dropdown_list|drop-down_list|\
+    drop-down_menu|select|select_box|list|menu|combobox|combo_box|listbox|picker|selector|field|options|\
+    radio_group|select_field|select_list|select_menu|dropdown_field";
+pub const FILE_NOUNS: &str = "field|input|file_input|file_field|upload_field|upload_input|file_picker|upload|\
+    uploader|button|upload_area|dropzone|drop_zone|upload_box|upload_button|box";
 const ROLES: [(&str, Option<&str>); 10] = [
     ("radio_button|radio|radio_option", Some("radio")),
     ("checkbox|check_box|tickbox|tick_box|toggle|switch", Some("checkbox")),
-    ("button|btn", Some("button")),
+    ("button|btn|cta", Some("button")),
     ("link|hyperlink|nav_link", Some("link")),
     ("tab", Some("tab")),
     ("menu_item|menuitem|menu_entry|menu_option", Some("menuitem")),
@@ -25,18 +27,23 @@ const ROLES: [(&str, Option<&str>); 10] = [
     ("field|input|textbox|text_box|text_field|input_field|textarea|search_box", Some("field")),
     ("menu|dropdown|icon|element|label|text", None),
 ];
-const CALLED: &str = "labeled|labelled|named|called|titled|marked|saying|that_says|which_says|reading|that_reads|with_text|\
-    with_the_text|with_label|with_the_label|:";
+/// These are as often the end of a name as its noun: "the Gift card".
+const THINGS: &str =
+    "badge|card|tile|item|entry|chip|pill|tag|image|logo|avatar|thumbnail|header|title|section|cell|column_header";
+/// With no "the" before it, a field that ends in one of these may be named with it or without: "Mailing list".
+const WEAK_NOUNS: &str = "list menu options upload";
+const CALLED: &str = "labeled|labelled|named|called|titled|marked|saying|that_says|which_says|reading|that_reads|\
+    with_text|with_the_text|with_label|with_the_label|:";
 
 pub fn quoted(tokens: Span) -> Option<String> {
     matches!(tokens, [token] if token.is_quoted()).then(|| tokens[0].text.clone())
 }
 
 fn joined(tokens: Span) -> String {
-    tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ")
+    tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ").replace(" , ", ", ")
 }
 
-fn words(tokens: Span, room: Room) -> Option<String> {
+pub fn words(tokens: Span, room: Room) -> Option<String> {
     quoted(tokens).or_else(|| is_plain(tokens, room).then(|| joined(tokens))).filter(|name| !name.trim().is_empty())
 }
 
@@ -59,21 +66,41 @@ pub fn text(tokens: Span) -> Option<String> {
     text_in(tokens, Room::Label)
 }
 
+fn is_described(tokens: Span) -> bool {
+    const DESCRIPTIONS: &str = "text value name email username password credentials details data address number \
+        date today tomorrow yesterday blank empty default gibberish option file";
+    tokens.iter().any(|token| token.is(DESCRIPTIONS) && !token.is_capitalized()) && !tokens[0].is_capitalized()
+}
+
 fn value_in(tokens: Span, room: Room) -> Option<String> {
-    const DESCRIPTIONS: &str = "text value name email username password credentials details data address number date today tomorrow \
-        yesterday blank empty default gibberish option file";
+    const KINDS: &str = "the_email|the_email_address|the_name|the_amount|the_code|the_password|the_address|\
+        the_title|the_message|the_quantity|the_phrase|the_url|the_username|the_query|the_term|the_search_term|\
+        the_comment|the_following|the_following_:|the_following_text_:";
     let nouns = "the_text|the_value|the_word|the_words|the_number|the_string|the_option|the_date|text|value|option";
-    let is_described =
-        tokens.iter().any(|token| token.is(DESCRIPTIONS) && !token.is_capitalized()) && !tokens[0].is_capitalized();
     quoted(tokens)
         .or_else(|| {
             after(tokens, nouns)
                 .filter(|_| !tokens[0].is_capitalized())
                 .and_then(|rest| quoted(rest).or_else(|| text_in(rest, room)))
         })
+        .or_else(|| {
+            after(tokens, KINDS).filter(|rest| is_literal(rest) && !tokens[0].is_capitalized()).and_then(single)
+        })
+        // With a quotation after it, a noun can only say what kind of value that is.
+        .or_else(|| match tokens {
+            [the, noun, text]
+                if the.is("the")
+                    && !noun.is_capitalized()
+                    && is_plain(&tokens[1..2], Room::Absent)
+                    && !noun.is("file key") =>
+            {
+                text.is_quoted().then(|| text.text.clone())
+            }
+            _ => read(tokens, &format!("the? option|value|item|entry {CALLED} $"), |slots| quoted(slots[0])),
+        })
         .or_else(|| read(tokens, "the $ option", |slots| words(slots[0], Room::Closed)))
         .or_else(|| read(tokens, "$ option", |slots| text_in(slots[0], room)))
-        .or_else(|| words(tokens, room).filter(|_| !is_described))
+        .or_else(|| words(tokens, room).filter(|_| !is_described(tokens)))
 }
 
 /// What is typed.
@@ -83,12 +110,27 @@ pub fn value(tokens: Span) -> Option<String> {
 
 /// What is typed, where "into" marks its end.
 pub fn closed_value(tokens: Span) -> Option<String> {
-    value_in(tokens, Room::Closed).filter(|_| !tokens.iter().any(Token::joins))
+    // In "Bob in Name and Rome", the "and" joins two steps.
+    let is_pair = matches!(tokens, [left, _, right] if left.is_capitalized() && right.is_capitalized());
+    value_in(tokens, Room::Closed).filter(|_| is_pair || !tokens.iter().any(Token::joins)).or_else(|| {
+        ((enclosed::is_typed_phrase(tokens) && !is_described(tokens)) || enclosed::is_message(tokens))
+            .then(|| joined(tokens))
+    })
+}
+
+/// Text with a verb of its own, such as "Email is required".
+pub fn sentence(tokens: Span) -> Option<String> {
+    enclosed::is_statement(tokens).then(|| joined(tokens))
 }
 
 /// What is chosen from a list.
 pub fn option(tokens: Span) -> Option<String> {
-    value_in(tokens, Room::Phrase)
+    value_in(tokens, Room::Phrase).or_else(|| enclosed::is_series(tokens).then(|| joined(tokens)))
+}
+
+/// What is chosen, where "from" marks its end.
+pub fn closed_option(tokens: Span) -> Option<String> {
+    enclosed::is_option(tokens).then(|| joined(tokens))
 }
 
 /// One item or, joined by commas and "and", several.
@@ -105,19 +147,32 @@ pub fn list<T>(tokens: Span, item: impl Fn(Span) -> Option<T>) -> Option<Vec<T>>
 
 /// The name beside one of `nouns`, and whether it is bare and comes first.
 fn beside(tokens: Span, nouns: &str) -> Option<(String, bool)> {
+    let has_article = tokens.first().is_some_and(|first| first.is("the"));
     let tokens = tokens
         .split_first()
         .filter(|(first, _)| first.is("the") || (first.is("a an your") && !first.is_capitalized()))
         .map_or(tokens, |(_, rest)| rest);
     let noun_first = || {
         let rest = after(tokens, nouns).filter(|_| !tokens[0].is_capitalized())?;
-        after(rest, CALLED).map_or_else(|| text(rest), |name| words(name, Room::Closed))
+        after(rest, CALLED).map_or_else(|| text(rest), |name| words(name, Room::Label))
     };
     let name_first = || {
-        let is_noun =
-            |end: &usize| crate::pattern::fits(&tokens[*end..], &format!("{nouns}?")) && !tokens[*end].is_capitalized();
-        let name = &tokens[..(1..tokens.len()).find(is_noun)?];
-        Some((words(name, Room::Closed)?, !name[0].is_quoted()))
+        let is_noun = |end: &usize| {
+            let is_marked = !tokens[*end].is_capitalized()
+                || tokens[end - 1].is_quoted()
+                || tokens[*end].is("button checkbox dropdown");
+            is_marked && is_phrase(&tokens[*end..], nouns)
+        };
+        let (name, noun) = tokens.split_at((1..tokens.len()).find(is_noun)?);
+        // In "Save in the Profile tab", the noun belongs to the place.
+        let has_place = name.iter().any(|token| token.is("in on from under")) && noun[0].is("tab menu dropdown list");
+        let has_owner = !has_article && name.windows(2).any(|pair| pair[0].is("in on for") && pair[1].is("the"));
+        let is_open = !has_article && (has_place || name.iter().any(Token::joins));
+        let room = if is_open || has_owner { Room::Label } else { Room::Closed };
+        let is_whole = has_article
+            && (enclosed::is_series(name)
+                || (noun[0].is("checkbox box check radio toggle") && enclosed::is_consent(name)));
+        Some((words(name, room).or_else(|| is_whole.then(|| joined(name)))?, !name[0].is_quoted()))
     };
     noun_first().map(|name| (name, false)).or_else(name_first)
 }
@@ -135,8 +190,12 @@ fn placed(tokens: Span, inner: impl Fn(Span) -> Option<Element>) -> Option<Eleme
 
 /// A name with no noun. After "the", bare words in lower case describe, as in "the logo".
 fn alone(tokens: Span, may_be_lower: bool) -> Option<Element> {
-    const NOUNS: &str = "button link field checkbox box dropdown input row element icon form page tab";
+    const NOUNS: &str = "button link field checkbox box dropdown input row element icon form page tab menu list";
+    // After "the", these may be the end of the name or say what kind of thing it is.
+    const KINDS: &str =
+        "filter option area control widget editor setting slider column panel prompt section line question";
     let name = match tokens {
+        [the, _, .., last] if the.is("the") && last.is(KINDS) && !last.is_capitalized() => None,
         [only] if only.is(NOUNS) && !only.is_capitalized() => None,
         [the, rest @ ..] if the.is("the") && !the.is_capitalized() && may_be_lower => {
             alone(rest, true).map(|element| element.name)
@@ -150,12 +209,24 @@ fn alone(tokens: Span, may_be_lower: bool) -> Option<Element> {
 /// An element whose noun is given: `the "Save" button`.
 pub fn with_role(tokens: Span) -> Option<Element> {
     placed(tokens, |tokens| {
-        ROLES.iter().find_map(|(nouns, role)| {
-            let (name, is_bare) = beside(tokens, nouns)?;
-            let is_described = is_bare && role.is_none() && name.starts_with(char::is_lowercase);
-            let longer_name = tokens.last().filter(|_| is_bare && !tokens[0].is("the")).map(|_| joined(tokens));
-            (!is_described).then_some(Element { name, role: *role, longer_name, row: None })
-        })
+        ROLES
+            .iter()
+            .find_map(|(nouns, role)| {
+                let (name, is_bare) = beside(tokens, nouns)?;
+                let is_described = is_bare && role.is_none() && name.starts_with(char::is_lowercase);
+                let longer_name = tokens.last().filter(|_| is_bare && !tokens[0].is("the")).map(|_| joined(tokens));
+                (!is_described).then_some(Element { name, role: *role, longer_name, row: None })
+            })
+            .or_else(|| {
+                let (name, is_bare) = beside(tokens, THINGS)?;
+                let longer_name = is_bare.then(|| joined(&tokens[1..]));
+                let is_named = if is_bare {
+                    tokens[0].is("the") && tokens[1].is_capitalized()
+                } else {
+                    tokens.iter().any(Token::is_quoted)
+                };
+                is_named.then_some(Element { name, role: None, longer_name, row: None })
+            })
     })
 }
 
@@ -166,40 +237,20 @@ pub fn element(tokens: Span) -> Option<Element> {
 /// A field, with or without one of `nouns`.
 pub fn field(tokens: Span, nouns: &str) -> Option<Element> {
     placed(tokens, |tokens| match beside(tokens, nouns) {
+        Some((_, true))
+            if !tokens[0].is("the")
+                && tokens.last().is_some_and(|last| last.is(WEAK_NOUNS))
+                && !tokens.iter().any(|token| token.is("dropdown drop-down")) =>
+        {
+            None
+        }
         Some((name, _)) => Some(Element { name, ..Element::default() }),
         None => alone(tokens, true),
     })
 }
 
-fn single(tokens: Span) -> Option<String> {
+pub fn single(tokens: Span) -> Option<String> {
     matches!(tokens, [token] if matches!(token.kind, Kind::Word | Kind::Quoted)).then(|| joined(tokens))
-}
-
-pub fn url(tokens: Span) -> Option<String> {
-    const DOMAINS: [&str; 12] =
-        ["com", "org", "net", "io", "dev", "app", "test", "local", "localhost", "example", "edu", "co"];
-    let written = single(tokens)?;
-    let url = written.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')).unwrap_or(&written);
-    let host = url.split(['/', '?', '#']).next().unwrap_or_default();
-    let is_url = ["/", "http://", "https://", "file://", "www.", "{{var."].iter().any(|start| url.starts_with(start))
-        || host == "localhost"
-        || host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok())
-        || host.rsplit_once('.').is_some_and(|(name, domain)| !name.contains('@') && DOMAINS.contains(&domain));
-    is_url.then(|| url.to_owned())
-}
-
-/// A URL, perhaps with a noun: `the /items page`.
-pub fn page(tokens: Span) -> Option<String> {
-    read(tokens, "the? url|page|page_at|path|address|site|site_at|app_at? $ page?", |slots| url(slots[0]))
-}
-
-pub fn file(tokens: Span) -> Option<String> {
-    let has_extension = |path: &String| {
-        path.rsplit_once('.').is_some_and(|(_, end)| !end.is_empty() && end.chars().all(char::is_alphanumeric))
-    };
-    read(tokens, "the|a? file|files|image|photo|document? named|called? $ file?", |slots| {
-        single(slots[0]).filter(has_extension)
-    })
 }
 
 /// Whether a label says that what goes into its field must not be shown.

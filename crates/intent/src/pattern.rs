@@ -31,6 +31,11 @@ pub fn fits(tokens: Span, pattern: &str) -> bool {
     read(tokens, pattern, |_| Some(())).is_some()
 }
 
+/// Whether the tokens are one of `phrases`, to the letter.
+pub fn is_phrase(tokens: Span, phrases: &str) -> bool {
+    phrases.split('|').any(|phrase| after_phrase(tokens, phrase, false).is_some_and(<[_]>::is_empty))
+}
+
 /// What follows the longest of `phrases` that the tokens start with.
 pub fn after<'a>(tokens: Span<'a>, phrases: &str) -> Option<Span<'a>> {
     phrases.split('|').filter_map(|phrase| after_phrase(tokens, phrase, true)).min_by_key(|rest| rest.len())

@@ -7,6 +7,9 @@ const QUOTES: [(char, &str); 8] =
 
 const ABBREVIATIONS: [&str; 8] = ["Dr.", "Mr.", "Mrs.", "Ms.", "Mx.", "Prof.", "St.", "Mt."];
 
+/// Words of the grammar that end a sentence, so that a "!" after them is no part of a text.
+const EXCLAIMED: [&str; 7] = ["visible", "shown", "displayed", "appears", "button", "screenshot", "please"];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Word,
@@ -27,6 +30,8 @@ pub struct Token {
     pub word: String,
     pub range: Range<usize>,
     pub line: usize,
+    /// It is in capitals as the words around it are, so that they set nothing apart.
+    is_shouted: bool,
 }
 
 impl Token {
@@ -41,7 +46,13 @@ impl Token {
 
     /// A capital sets a name apart from the same word of the grammar, as in "click On hold".
     pub fn is_capitalized(&self) -> bool {
-        self.kind == Kind::Word && self.text.starts_with(char::is_uppercase)
+        self.kind == Kind::Word && !self.is_shouted && self.text.starts_with(char::is_uppercase)
+    }
+
+    /// The comma that was left out before it.
+    pub fn comma_before(&self) -> Self {
+        let range = self.range.start..self.range.start;
+        Self { kind: Kind::Comma, text: ",".to_owned(), word: ",".to_owned(), range, ..*self }
     }
 
     pub fn joins(&self) -> bool {
@@ -58,11 +69,25 @@ pub fn tokens(text: &str) -> Vec<Token> {
             || lower.starts_with("feature:")
             || lower == "steps:";
         if !(is_title && tokens.is_empty() && lower != text.trim().to_lowercase()) {
+            let first = tokens.len();
             read_line(line, start, index + 1, &mut tokens);
+            mark_shouting(&mut tokens[first..]);
         }
         start += line.len();
     }
     tokens
+}
+
+/// Some write a whole line in capitals, and some only the words of the grammar.
+fn mark_shouting(line: &mut [Token]) {
+    let is_upper = |token: &Token| !token.text.contains(char::is_lowercase);
+    let prose = || line.iter().filter(|token| token.kind == Kind::Word && token.text.chars().all(char::is_alphabetic));
+    let starts_so = prose().find(|token| token.text.len() > 1).is_some_and(is_upper);
+    let is_all = prose().all(is_upper);
+    for token in line {
+        let is_keyword = is_upper(token) && token.is("on the and for button link field checkbox dropdown");
+        token.is_shouted = starts_so && (is_all || is_keyword);
+    }
 }
 
 fn read_line(line: &str, offset: usize, number: usize, tokens: &mut Vec<Token>) {
@@ -78,6 +103,7 @@ fn read_line(line: &str, offset: usize, number: usize, tokens: &mut Vec<Token>) 
             word,
             range: offset + range.start..offset + range.end,
             line: number,
+            is_shouted: false,
         });
     };
     let is_request = ["can ", "could ", "would ", "will "].iter().any(|start| line.to_lowercase().starts_with(start));
@@ -106,6 +132,7 @@ fn read_line(line: &str, offset: usize, number: usize, tokens: &mut Vec<Token>) 
             } else {
                 raw.trim_end_matches([',', ';', '.', ':'])
             };
+            let word = word.strip_suffix('!').filter(|stem| EXCLAIMED.contains(stem)).unwrap_or(word);
             match word {
                 "" => {}
                 "!" | "?" => push(Kind::Stop, word, at..at + 1),
