@@ -236,7 +236,13 @@ pub fn element(tokens: Span) -> Option<Element> {
 
 /// A field, with or without one of `nouns`.
 pub fn field(tokens: Span, nouns: &str) -> Option<Element> {
+    // "The Alt text field" may be a field named "Alt text", or a text field named "Alt".
+    let is_split = |tokens: Span| {
+        matches!(tokens, [.., name, kind, noun]
+            if !name.is_quoted() && kind.is("text file form upload") && !kind.is_capitalized() && noun.is("field"))
+    };
     placed(tokens, |tokens| match beside(tokens, nouns) {
+        _ if is_split(tokens) => None,
         Some((_, true))
             if !tokens[0].is("the")
                 && tokens.last().is_some_and(|last| last.is(WEAK_NOUNS))
