@@ -68,8 +68,7 @@ fn checked_step(WrittenStep { tool, args }: WrittenStep, catalog: &[ToolSpec]) -
         .under("tool")
     };
     let spec = catalog.iter().find(|spec| spec.name == tool).ok_or_else(unknown)?;
-    let args =
-        tool::check_written(args.unwrap_or_default(), &spec.schema).map_err(|problem| problem.under("args"))?;
+    let args = tool::check_written(args.unwrap_or_default(), &spec.schema).map_err(|problem| problem.under("args"))?;
     Ok(Step::new(&tool, args.into()))
 }
 

@@ -105,17 +105,48 @@ async fn a_mission_hands_these_tools_its_values_whole_and_never_as_code() {
     database.run("INSERT INTO users VALUES ('Ann')").await;
     let project = project.env("DATABASE_URL", &database.url);
     let read = |sql: &str| json!({ "tool": "db_query", "args": { "sql": sql }, "save_as": "read" });
-    let lacks = |actual: &str| step("assert_contains", json!({ "actual": actual, "expected": { "name": "Bob" }, "not": true }));
+    let lacks =
+        |actual: &str| step("assert_contains", json!({ "actual": actual, "expected": { "name": "Bob" }, "not": true }));
     let many = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2000) SELECT iif(i = 1500, 'Bob', 'Ann') AS name FROM n";
-    let post = step("http_request", json!({ "method": "POST", "url": "/users?api_key=hunter-2", "json": "{{var.read.rows.0}}" }));
+    let post = step(
+        "http_request",
+        json!({ "method": "POST", "url": "/users?api_key=hunter-2", "json": "{{var.read.rows.0}}" }),
+    );
     let (all, snapshot) = (read("SELECT name FROM users"), |table| step("db_snapshot", json!({ "tables": [table] })));
     for (actions, status, said) in [
         (json!([all, lacks("{{var.read.rows[0]}}")]), 2, "is no placeholder"),
         (json!([all, lacks("{{read.rows}}")]), 2, "is no placeholder"),
         (json!([read(many), lacks("{{var.read.rows}}")]), 2, "is not set"),
-        (json!([all, step("db_execute", json!({ "script": "DELETE FROM users WHERE name = '{{var.read.name}}'" })), lacks("{{var.read.rows}}")]), 2, "params"),
-        (json!([step("db_execute", json!({ "sql": "CREATE TABLE orders (n)" })), snapshot("users"), snapshot("orders"), all, lacks("{{var.read.rows}}")]), 2, "other tables"),
-        (json!([all, post, step("db_seed", json!({ "table": "users", "rows": "{{var.read.rows}}" })), lacks("{{var.read.rows}}")]), 0, "1 passed"),
+        (
+            json!([
+                all,
+                step("db_execute", json!({ "script": "DELETE FROM users WHERE name = '{{var.read.name}}'" })),
+                lacks("{{var.read.rows}}")
+            ]),
+            2,
+            "params",
+        ),
+        (
+            json!([
+                step("db_execute", json!({ "sql": "CREATE TABLE orders (n)" })),
+                snapshot("users"),
+                snapshot("orders"),
+                all,
+                lacks("{{var.read.rows}}")
+            ]),
+            2,
+            "other tables",
+        ),
+        (
+            json!([
+                all,
+                post,
+                step("db_seed", json!({ "table": "users", "rows": "{{var.read.rows}}" })),
+                lacks("{{var.read.rows}}")
+            ]),
+            0,
+            "1 passed",
+        ),
     ] {
         project.write("a.mission.json", json!({ "target_url": site.url("/"), "actions": actions }).to_string());
         assert_has(&project.barrhawk(&["run", "."]).await.exits(status), said);

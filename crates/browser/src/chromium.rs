@@ -13,7 +13,10 @@ use std::{
     },
     time::Duration,
 };
-use tokio::{task::JoinHandle, time::{Instant, timeout}};
+use tokio::{
+    task::JoinHandle,
+    time::{Instant, timeout},
+};
 use tool::{Context, Result, Slots, ToolError};
 
 const START_LIMIT: Duration = Duration::from_secs(20);

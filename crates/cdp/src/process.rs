@@ -46,8 +46,6 @@ const FLAGS: &[&str] = &[
     "--force-color-profile=srgb",
     // Input that comes before the first frame would be dropped.
     "--allow-pre-commit-input",
-    // One process fewer to start, and one hop fewer for each request.
-    "--enable-features=NetworkServiceInProcess2",
 ];
 const DISABLED_FEATURES: &[&str] = &[
     // With this, the timers that a click sets wait for the next frame.
@@ -95,6 +93,8 @@ impl Process {
         let mut command = Command::new(&executable);
         command.args(FLAGS).arg(format!("--disable-features={}", DISABLED_FEATURES.join(",")));
         command.arg(format!("--user-data-dir={}", profile.path().display()));
+        // One process fewer, and one hop fewer for each request. But such a browser may end before its cookies are saved.
+        command.args((!profile.is_kept()).then_some("--enable-features=NetworkServiceInProcess2"));
         if !settings.flags.headed {
             command.args(HEADLESS_FLAGS);
         }

@@ -71,7 +71,9 @@ fn mask_word(word: &str, follows_flag: &mut bool) -> String {
         _ if std::mem::replace(follows_flag, is_flag) => MASK.to_owned(),
         Some((name, value)) if is_credential(name, value) => format!("{name}={MASK}"),
         // MySQL's clients take the password right after the flag. A port starts with a digit.
-        _ if word.len() > 6 && word.strip_prefix("-p").is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit())) => {
+        _ if word.len() > 6
+            && word.strip_prefix("-p").is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit())) =>
+        {
             format!("-p{MASK}")
         }
         _ => word.to_owned(),

@@ -7,7 +7,10 @@ use crate::{
 use input::{Key, Problem, suggestion};
 use protocol::{Aim, Effect, Object, Phase, Step};
 use serde_json::{Value, json};
-use tool::{check_written, template::{misspelt_placeholder, placeholders}};
+use tool::{
+    check_written,
+    template::{misspelt_placeholder, placeholders},
+};
 
 /// Tools whose one target is fingerprinted and may be healed. A check's never is.
 const AIMED: [&str; 6] =
@@ -283,9 +286,9 @@ impl Compiler<'_> {
             Ok(args) => args,
             // The type of a placeholder deeper inside is not known yet either.
             Err(problem)
-                if value_at(&written, &problem.path)
-                    .and_then(Value::as_str)
-                    .is_some_and(|text| placeholders(text).next().is_some() && misspelt_placeholder(text).is_none()) =>
+                if value_at(&written, &problem.path).and_then(Value::as_str).is_some_and(|text| {
+                    placeholders(text).next().is_some() && misspelt_placeholder(text).is_none()
+                }) =>
             {
                 written.clone()
             }
@@ -306,8 +309,12 @@ impl Compiler<'_> {
         let step =
             Step { timeout_ms: action.timeout_ms, save_as: action.save_as.clone(), ..Step::new(tool, args.into()) };
         let path = at(&self.source.path, &["args".into()]);
-        let Some(fields) =
-            step.args.get("fields").and_then(Value::as_array).filter(|fields| tool == "browser_fill_form" && !fields.is_empty()).cloned()
+        let Some(fields) = step
+            .args
+            .get("fields")
+            .and_then(Value::as_array)
+            .filter(|fields| tool == "browser_fill_form" && !fields.is_empty())
+            .cloned()
         else {
             return self.push_aimed(step, &written, &path);
         };

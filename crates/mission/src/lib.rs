@@ -117,15 +117,18 @@ impl Mission {
 
     /// Refuses a mission that checks nothing. Only one that serves as a `login` may.
     pub fn require_checks(&self) -> Result<()> {
-        let advice =
-            "this mission checks nothing, so it could never fail. Add verification_points, or a verify_* or assert_* action.";
+        let advice = "this mission checks nothing, so it could never fail. Add verification_points, or a verify_* or assert_* action.";
         if self.has_checks { Ok(()) } else { Err(self.document.error(&Problem::new(advice))) }
     }
 
     /// Refuses a mission that would find out only in its teardown that it may not clean up.
     pub fn require_grants(&self, setting: Setting) -> Result<()> {
         self.steps.iter().zip(&self.sources).try_for_each(|(step, source)| {
-            let grant = setting.catalog.iter().find(|spec| spec.name == step.tool).and_then(|spec| spec.grant.as_ref()?.parse().ok());
+            let grant = setting
+                .catalog
+                .iter()
+                .find(|spec| spec.name == step.tool)
+                .and_then(|spec| spec.grant.as_ref()?.parse().ok());
             grant.map_or(Ok(()), |grant| setting.settings.require(grant, &step.tool)).map_err(|error| ToolError {
                 kind: error.kind,
                 ..self.document.error(&Problem { path: source.path.clone(), message: error.message })

@@ -61,7 +61,8 @@ pub fn check_arguments(mut args: Object, schema: &Object) -> Result<Object, Prob
 pub fn check_written(written: Object, schema: &Object) -> Result<Object, Problem> {
     for (key, value) in &written {
         let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let is_unknown = key == "actual" && text.starts_with("{{") && text.ends_with("}}") && placeholders(&text).next().is_none();
+        let is_unknown =
+            key == "actual" && text.starts_with("{{") && text.ends_with("}}") && placeholders(&text).next().is_none();
         if let Some(typo) = misspelt_placeholder(&text).or(is_unknown.then_some(&text)) {
             let message = format!("{typo} is no placeholder. Write it like {{{{var.NAME.rows.0.id}}}}.");
             return Err(Problem::new(message).under(key.as_str()));
@@ -77,7 +78,9 @@ pub fn check_written(written: Object, schema: &Object) -> Result<Object, Problem
     }
     let mut schema = schema.clone();
     let required = schema.get_mut("required").and_then(Value::as_array_mut);
-    required.into_iter().for_each(|required| required.retain(|key| !key.as_str().is_some_and(|key| open.contains_key(key))));
+    required
+        .into_iter()
+        .for_each(|required| required.retain(|key| !key.as_str().is_some_and(|key| open.contains_key(key))));
     Ok(check_arguments(known, &schema)?.into_iter().chain(open).collect())
 }
 

@@ -52,7 +52,11 @@ async fn with_no_model_the_client_helps_on_the_plans_page_and_the_step_happens_o
 #[tokio::test]
 async fn a_model_gets_the_step_and_a_bounded_number_of_calls_and_missions_get_neither() {
     let (model, site) = (Site::start().await, site_showing(PAGE).await);
-    let project = Project::new().impatient().env("FRANK_TOOL_CREATION_ENABLED", "false").env("BARRHAWK_LLM_URL", &model.url("/v1")).env("BARRHAWK_LLM_MODEL", "m");
+    let project = Project::new()
+        .impatient()
+        .env("FRANK_TOOL_CREATION_ENABLED", "false")
+        .env("BARRHAWK_LLM_URL", &model.url("/v1"))
+        .env("BARRHAWK_LLM_MODEL", "m");
     let calling = |name: &str, args: Value| {
         completion(
             json!({ "tool_calls": [{ "id": "1", "type": "function", "function": { "name": name, "arguments": args.to_string() } }] }),

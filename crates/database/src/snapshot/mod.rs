@@ -16,7 +16,7 @@ use copy::TableCopy;
 use parking_lot::Mutex;
 use std::{
     collections::{BTreeMap, HashMap},
-    sync::Arc,
+    sync::{Arc, atomic::AtomicBool},
 };
 use tool::{Context, Result};
 
@@ -30,6 +30,8 @@ struct Snapshot {
     /// The rows that pointed nowhere even then, as in an app that never switches SQLite's foreign keys on.
     orphans: HashMap<Reference, u64>,
     allow_triggers: bool,
+    /// Whether a restore has been asked for, after which it may be replaced.
+    was_used: AtomicBool,
 }
 
 /// By the connection's name and their own.

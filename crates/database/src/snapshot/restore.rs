@@ -29,6 +29,7 @@ declare!(Restore, "db_restore", Effect::Acts, listed: false, grant: DbWrite, |se
             key.1, key.0
         ))
     })?;
+    snapshot.was_used.store(true, std::sync::atomic::Ordering::Relaxed);
     cx.call.acted = Acted::Maybe;
     // A mission that fails between db_begin and db_commit comes to its teardown with locks held.
     let note = transaction::abandon(cx, &key.0).await?;

@@ -27,7 +27,7 @@ const MOST_SNAPSHOTS: usize = 8;
 pub struct Take {
     /// Default: all.
     tables: Option<Vec<String>>,
-    /// To keep several. It replaces the one of that name, unless that has other tables.
+    /// To keep several. It replaces the one of that name, unless that has other tables and is yet to be restored.
     name: Option<String>,
     /// MySQL cannot switch triggers off. Let the restore fire them, though they may write to other tables.
     allow_triggers: Option<bool>,
@@ -38,7 +38,7 @@ declare!(Take, "db_snapshot", Effect::Adjusts, listed: false, |self, cx| {
     let (database, name) = (Database::named(cx, self.connection.as_deref())?, self.name.unwrap_or(UNNAMED.to_owned()));
     let (all, key) = (cx.session.get_or_default::<Snapshots>(), (database.name.clone(), name.clone()));
     let is_lost = |copy: &TableCopy| self.tables.as_ref().is_some_and(|names| !names.iter().any(|name| copy.table.label.eq_ignore_ascii_case(name)));
-    if all.0.lock().get(&key).is_some_and(|earlier| earlier.copies.iter().any(is_lost)) {
+    if all.0.lock().get(&key).is_some_and(|earlier| !earlier.was_used.load(std::sync::atomic::Ordering::Relaxed) && earlier.copies.iter().any(is_lost)) {
         return Err(ToolError::invalid(format!(
             "This would replace the snapshot {name:?}, which has other tables. Name all tables in one call, or give this one a name."
         )));
@@ -73,7 +73,7 @@ declare!(Take, "db_snapshot", Effect::Adjusts, listed: false, |self, cx| {
         text += &format!("\nLinked by a foreign key and not saved: {linked}. A restore fails if it would break such a link.");
     }
     let rows: Object = copies.iter().map(|copy| (copy.table.label.clone(), copy.contents.rows.into())).collect();
-    all.0.lock().insert(key, Arc::new(Snapshot { database, copies, spool, counters, orphans, allow_triggers }));
+    all.0.lock().insert(key, Arc::new(Snapshot { was_used: false.into(), database, copies, spool, counters, orphans, allow_triggers }));
     Ok(Answer::text(text).with_data(json!({ "name": name, "tables": rows, "bytes": bytes })))
 });
 

@@ -31,7 +31,9 @@ fn verdict(
     let fact = |value, short: &str| if short.ends_with('…') { short.into() } else { masked(value, secrets) };
     let expected = if relation.is_empty() { fact(expected, &wanted) } else { wanted.as_str().into() };
     let facts = json!({ "expected": expected, "actual": fact(actual, &found) });
-    let fault = fault.or_else(|| (actual == config::MASK).then(|| "The value was masked before it was kept. Read it with db_query".to_owned()));
+    let fault = fault.or_else(|| {
+        (actual == config::MASK).then(|| "The value was masked before it was kept. Read it with db_query".to_owned())
+    });
     match fault {
         None => Ok(Answer::text(format!("As expected: {wanted}")).with_data(facts)),
         Some(fault) => Err(ToolError::check_failed(format!("{fault}.\nExpected: {wanted}\nActual:   {found}"), facts)),

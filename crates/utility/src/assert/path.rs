@@ -82,7 +82,10 @@ impl AtPath {
                 .for_each(|text| secrets.hide_typed(text));
         }
         let fault = match expect {
-            Expect::Count if matches!(found[..], [only] if only.as_array().is_some_and(|list| wanted != list.len())) && wanted == 1 => {
+            Expect::Count
+                if matches!(found[..], [only] if only.as_array().is_some_and(|list| wanted != list.len()))
+                    && wanted == 1 =>
+            {
                 Some("The one match is a list. To count its items, end the path with [*]".to_owned())
             }
             Expect::Count | Expect::Absent if wanted != found.len() => {
