@@ -90,7 +90,8 @@ impl Doctor {
 
     fn track(&self, draft: Draft, has_client: bool, cancel: CancellationToken) -> (Plan, Arc<Tracked>) {
         let steps = draft.steps.iter().map(|(step, _)| step.clone()).collect();
-        let plan = Plan { has_client, secrets: draft.secrets.clone(), ..new_plan(Origin::Plan, steps) };
+        let is_intent = draft.steps.iter().any(|(_, source)| source.is_some());
+        let plan = Plan { has_client, is_intent, secrets: draft.secrets.clone(), ..new_plan(Origin::Plan, steps) };
         let tracked = Tracked::new(&plan, &self.secrets_with(&draft.secrets), cancel);
         tracked.update(|record| {
             record.steps.iter_mut().zip(&draft.steps).for_each(|(step, (_, source))| step.source.clone_from(source));

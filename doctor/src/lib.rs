@@ -10,6 +10,7 @@ mod dispatch;
 mod failures;
 mod http;
 mod intents;
+mod passwords;
 mod plans;
 mod pool;
 mod prune;

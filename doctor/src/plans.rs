@@ -241,6 +241,7 @@ impl Plans {
             // A plan's pictures are on disk, and its text says where.
             outcome.result.iter_mut().filter(|_| origin != Origin::Call).for_each(|output| output.image = None);
             record.steps.get_mut(index).map(|step| step.outcome = Some(outcome)).unwrap_or_default();
+            record.hide_passwords_of(index);
         });
     }
 }

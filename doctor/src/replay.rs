@@ -1,6 +1,9 @@
 //! A finished plan, written as a mission.
 
-use crate::{Doctor, plans::Tracked};
+use crate::{
+    Doctor,
+    plans::{Record, Tracked},
+};
 use config::{MASK, Secrets};
 use protocol::{Object, PlanStatus, Result, ToolError, message::Recording};
 use serde_json::{Value, json};
@@ -42,7 +45,8 @@ impl Doctor {
                 index + 1
             )));
         }
-        let secrets = self.secrets_with(&draft.secrets);
+        let mut secrets = self.secrets_with(&draft.secrets);
+        plan.read(Record::typed_passwords).iter().for_each(|password| secrets.hide_typed(password));
         let mut steps = draft.steps.iter().map(|(step, _)| step);
         if let Some(index) = steps
             .clone()

@@ -124,11 +124,18 @@ impl<'a> Execution<'a> {
             {
                 break;
             }
+            // What the opening page sends by itself is no action's doing.
+            if plan.is_intent && (index == 0 || self.finds_something(index)) {
+                browser::dismiss_doubts(&session.lock().await.cx);
+            }
         }
         let is_cancelled = self.cancel.is_cancelled();
         {
             let cx = &mut session.lock().await.cx;
             cx.begin(plan.origin, false, None);
+            if plan.is_intent && !self.has_failed && !is_cancelled && outcome.error.is_none() {
+                outcome.error = browser::require_no_doubt(cx).await.err();
+            }
             if plan.keep_storage && !self.has_failed && !is_cancelled && outcome.error.is_none() {
                 outcome.storage = browser::save_storage(cx).await.map_err(|error| outcome.error = Some(error)).ok();
             }
@@ -168,6 +175,15 @@ impl<'a> Execution<'a> {
 
     fn is_check(&self, step: &Step) -> bool {
         self.igor.toolbox.spec(&step.tool).is_some_and(|spec| matches!(spec.effect, Effect::Checks(_)))
+    }
+
+    /// Whether a step says what the page has to show. An absence holds just as well after an action that went wrong.
+    /// A check that the next step continues only prepares for that one.
+    fn finds_something(&self, index: usize) -> bool {
+        let (step, next) = (&self.plan.steps[index], self.plan.steps.get(index + 1));
+        let is_claim = self.is_check(step) && !next.is_some_and(|next| next.continues);
+        (is_claim && step.args.get("expect").is_none_or(|expect| expect != "absent"))
+            || (step.tool == "browser_wait_for" && step.args.contains_key("text"))
     }
 
     pub fn values<'b>(&'b self, cx: &'b Context) -> Values<'b> {

@@ -235,6 +235,7 @@ function validationNote({ element, point, readBack }) {
   const field = focusedElement();
   if (!form || form.noValidate || !field?.matches(':user-invalid') || !form.contains(field)) return {};
   return {
+    unsent: true,
     note: `The form was not sent: ${mention(field)} says ${quote(/** @type {HTMLInputElement} */ (field).validationMessage)}.`,
   };
 }

@@ -27,6 +27,7 @@ import {
   isOffered,
   labelsOf,
   roleOf,
+  standInOf,
   statesOf,
   words,
 } from './roles.js';
@@ -41,7 +42,7 @@ import { shadowOf } from './watch.js';
  *   | { kind: 'inside', outer: Target }
  *   | { kind: 'css', source: string, alternatives: Compound[][] }
  *   | { kind: 'role', role: string, name?: Wording, states: [string, string][] }
- *   | { kind: 'named', names: string[], role: string | null, states: [string, string][] }
+ *   | { kind: 'named', names: string[], role: string | null, states: [string, string][], loose: boolean }
  *   | { kind: 'row' | 'text' | 'label' | 'placeholder' | 'testid' | 'field' | 'submit', wording: Wording }} Part
  */
 /** @typedef {{ source: string, parts: Part[] }} Target */
@@ -49,7 +50,9 @@ import { shadowOf } from './watch.js';
 
 export const TEST_IDS = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa'];
 const FIELD_KINDS = words('textbox searchbox combobox listbox checkbox radio switch slider spinbutton');
-const NEVER_THE_DEFAULT = /^(delete|remove|destroy|discard|cancel|reset|clear|log ?out|sign ?out)\b/i;
+const NEVER_THE_DEFAULT =
+  /^\W*(delete|remove|destroy|discard|cancel|reset|clear|archive|forgot|(move to )?trash|log ?out|sign ?out)\b/i;
+const SENDS = /^(save( changes)?|submit|send|create|update)$/i;
 
 /** The field that was filled last, whose form `submit=` means. @type {{ field: Element | null }} */
 export const lastFilled = { field: null };
@@ -118,15 +121,16 @@ function byName(elements, wording, namesOf) {
 /**
  * All text in an element, its shadow root's too.
  * @param {Node} node
+ * @param {string} gap what stands between nodes
  * @returns {string}
  */
-function deepText(node) {
+function deepText(node, gap = '') {
   if (!isElement(node) && !(node instanceof ShadowRoot)) return node.nodeType === 3 ? (node.nodeValue ?? '') : '';
   if (isElement(node) && (UNREAD.has(node.localName) || node.localName === 'textarea')) return '';
   if (node instanceof HTMLInputElement) return roleOf(node) === 'button' ? node.value : '';
   const shadow = isElement(node) && shadowOf(node);
-  let text = shadow ? deepText(shadow) : '';
-  for (let child = node.firstChild; child; child = child.nextSibling) text += deepText(child);
+  let text = shadow ? deepText(shadow, gap) : '';
+  for (let child = node.firstChild; child; child = child.nextSibling) text += gap + deepText(child, gap);
   return text;
 }
 
@@ -242,6 +246,7 @@ export const isSubmitButton = (element) =>
 
 /**
  * The button of this name or, with no name, the one that Enter would press in the form that was just filled.
+ * After a scope, as in `form >> submit=`, it has to be beyond doubt: a form's only one, or the one that reads "Save".
  * @param {Scope[]} scopes
  * @param {Wording} wording
  */
@@ -263,6 +268,14 @@ function bySubmit(scopes, wording) {
   }
   const buttons = form ? ofForm : inScope.filter(isButton);
   const submits = buttons.filter((button) => isSubmitButton(button) && formOf(button));
+  if (scopes[0] !== document) {
+    const isOneForm = form || (!lastFilled.field?.isConnected && new Set(buttons.map(formOf)).size === 1);
+    const sure = (submits.length > 0 ? submits : buttons).filter((button) =>
+      submits.length === 1 ? !NEVER_THE_DEFAULT.test(nameOf(button)) : SENDS.test(nameOf(button)),
+    );
+    if (isOneForm && sure.length === 1) return sure;
+    throw new Refusal('invalid', 'No one button plainly sends the form. Say which to click.', { retry: true });
+  }
   const firsts = submits.filter((button) => submits.find((other) => formOf(other) === formOf(button)) === button);
   const chosen = submits.length > 0 ? firsts : buttons;
   const safe = chosen.filter((button) => !NEVER_THE_DEFAULT.test(nameOf(button)));
@@ -295,6 +308,32 @@ const isExposed = (element) => isOffered(element) && !element.closest('[aria-hid
 const byWholeText = (scope, text) =>
   byName(byText(scope, { text, exact: false }), { text, exact: true }, (element) => [deepText(element)]);
 
+/** @param {Element} element */
+const takesClicks = (element) =>
+  element.matches('summary,label') || isControl(element) || invitesPointer(element, getComputedStyle(element));
+
+/**
+ * All that a person might call by a name, which is what has to be missing for it to be absent: the name may be some
+ * words of a label or a text, the role another, and the element hidden from screen readers.
+ * @param {Scope} scope
+ * @param {string} name
+ * @param {string | null} role
+ */
+function byLooseCalling(scope, name, role) {
+  const spaced = (/** @type {string} */ text) => plain(bare(text).replace(/[a-z\d]+/g, ' $& '));
+  const wanted = spaced(name).replace(/^\w/, ' $&').replace(/\w$/, '$& ');
+  const says = (/** @type {Element} */ each) =>
+    [...labelTexts(each), deepText(each), deepText(each, ' '), each.getAttribute('placeholder') ?? ''].some((text) =>
+      ` ${spaced(text)} `.includes(wanted),
+    );
+  const isAny = !role || role === 'any';
+  const wantsField = role === 'field' || FIELD_KINDS.has(role ?? '');
+  const fits = (/** @type {Element} */ each) =>
+    role === 'heading' ? roleOf(each) === role : isControl(each) && (isAny || wantsField || !isField(each));
+  const texts = byText(scope, { text: name, exact: false }).filter((text) => isAny || closest(text, takesClicks));
+  return [...queryAll(scope, `${CONTROLS},h1,h2,h3,h4,h5,h6`).filter(fits), ...texts].filter(says);
+}
+
 /**
  * What a person calls by this whole name: what can be pressed, else a field, else text that takes clicks. Only the role
  * `any` takes other text. People call a link a button, so a role that has no match gives way to its like.
@@ -313,13 +352,14 @@ function byCalling(scope, names, role) {
   if (role && role !== 'any') return firstTier(named, [hasRole(role), hasRole('button link')]);
   const controls = firstTier(named, [(each) => isControl(each) && !isField(each), isControl]);
   if (controls.length > 0) return controls;
-  const takesClicks = (/** @type {Element} */ each) =>
-    each.matches('summary,label') || isControl(each) || invitesPointer(each, getComputedStyle(each));
+  const lettersOf = (/** @type {Element | null} */ each) => each && deepText(each).replace(unicode('\\P{L}', 'g'), '');
   const texts = names.flatMap((text) => byWholeText(scope, text));
-  // A control that holds more than this text, such as "Delete <b>all</b>", has another name.
+  // A control that holds more than this text, such as "Delete <b>all</b>", has another name. A card goes by any line.
   const isWhole = (/** @type {Element} */ text) => {
     const holder = closest(text, takesClicks);
     if (holder && roleOf(holder) === 'button') return bare(deepText(holder)) === bare(deepText(text));
+    const line = closest(text, (each) => each === holder || each.matches('h1,h2,h3,h4,h5,h6,p,div,td,th,li'));
+    if (holder && (!role || isControl(holder)) && lettersOf(line) !== lettersOf(text)) return false;
     return role || (holder && (holder === text || !holder.querySelector(CONTROLS)));
   };
   return texts.filter(isWhole);
@@ -353,10 +393,17 @@ function inScope(scope, part) {
         ? byName(found, part.name, (element) => [nameOf(element) || (readsContent ? contentOf(element) : '')])
         : found;
     }
-    case 'named':
-      return byCalling(scope, part.names, part.role).filter((each) =>
-        part.states.every((state) => hasState(each, state)),
-      );
+    case 'named': {
+      const found = byCalling(scope, part.names, part.role);
+      if (part.loose)
+        return [...found, ...part.names.flatMap((name) => byLooseCalling(scope, name, part.role))].flatMap((each) => [
+          each,
+          standInOf(each) ?? each,
+        ]);
+      const inState = found.filter((each) => part.states.every((state) => hasState(each, state)));
+      if (inState.length > 0 && inState.length < found.length) throw ambiguity(quote(part.names[0]), found);
+      return inState;
+    }
     case 'row':
       return byWholeText(scope, part.wording.text).flatMap((text) => closest(text, isMarkedRow) ?? []);
     case 'text':
@@ -390,6 +437,26 @@ function narrowed(found, outer) {
 }
 
 /**
+ * The matches that are a row's own. Those of a row inside it are not, unless that only wraps them, as a menu's item does.
+ * @param {Element[]} rows
+ * @param {Part} part
+ * @param {string} source
+ */
+function inRow(rows, part, source) {
+  if (rows.length > 1) throw ambiguity(`The row in ${source}`, rows);
+  const isOwn = (/** @type {Element} */ element) =>
+    closest(
+      element,
+      (each) =>
+        each === rows[0] ||
+        (isMarkedRow(each) &&
+          (plain(deepText(each)) !== plain(deepText(element)) || queryAll(each, CONTROLS).length > 1)),
+    ) === rows[0];
+  const takesAll = part.kind === 'row' || (part.kind === 'named' && part.loose);
+  return rows.flatMap((row) => inScope(row, part)).filter((element) => takesAll || isOwn(element));
+}
+
+/**
  * Every match in this frame.
  * @param {Target} target
  */
@@ -404,6 +471,7 @@ export function findAll({ source, parts }) {
       if (part.kind === 'nth') found = found.slice(part.index).slice(0, -part.index > found.length ? 0 : 1);
       else if (part.kind === 'inside') found = narrowed(found, part.outer);
       else if (part.kind === 'submit') found = bySubmit(found, part.wording);
+      else if (parts[index - 1]?.kind === 'row') found = [...new Set(inRow(found.filter(isElement), part, source))];
       else found = [...new Set(found.flatMap((scope) => inScope(scope, part)))];
     } catch (error) {
       if (/** @type {Error} */ (error).name !== 'SyntaxError') throw error;
@@ -424,15 +492,23 @@ export function findOne(target) {
   const found = findAll(target);
   if (found.length === 1) return found[0];
   if (found.length === 0) throw new Refusal('not_found', `Nothing matches ${target.source}.`, { retry: true });
+  throw ambiguity(target.source, found);
+}
+
+/**
+ * @param {string} source
+ * @param {Element[]} found
+ */
+function ambiguity(source, found) {
   const survey = new Survey();
   const listed = found
     .slice(0, 8)
     .map((element) => `\n- ${mention(element, survey)}${isRendered(element) ? '' : ' (hidden)'}`)
     .join('');
   const more = found.length > 8 ? `\n- and ${found.length - 8} more` : '';
-  throw new Refusal(
+  return new Refusal(
     'ambiguous',
-    `${target.source} matches ${found.length} elements:${listed}${more}\nUse one's ref, or narrow the selector.`,
+    `${source} matches ${found.length} elements:${listed}${more}\nUse one's ref, or narrow the selector.`,
   );
 }
 

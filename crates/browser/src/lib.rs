@@ -13,6 +13,7 @@ mod checks;
 mod chromium;
 mod console;
 mod context;
+mod doubts;
 mod downloads;
 mod elements;
 mod events;
@@ -38,6 +39,7 @@ mod video;
 
 pub use body::Body;
 pub use chromium::{prepare_next, probe, shut_down};
+pub use doubts::{dismiss_doubts, require_no_doubt};
 pub use inspect::{Candidate, Inspected, Inspection, foresee, inspect, trace, why_unmatched};
 pub use mapping::mapped_path;
 pub use network::{Exchange, place_of};

@@ -53,6 +53,8 @@ pub struct Settled {
     pub note: Option<String>,
     /// The target moved away between the press and the release.
     pub slipped: bool,
+    /// The browser refused to send a form, and `note` says why.
+    unsent: bool,
     downloads: bool,
     snapshot: Option<Outline>,
     foreseen: Option<crate::inspect::Answer>,
@@ -103,6 +105,9 @@ impl Page<'_> {
             match round.await {
                 Ok(mut latest) => {
                     self.note_next_look(latest.foreseen.take());
+                    if let Some(why) = latest.note.as_ref().filter(|_| latest.unsent) {
+                        crate::doubts::raise(self.cx, why);
+                    }
                     if latest.downloads {
                         self.context.update(|state| {
                             state.expects_download =

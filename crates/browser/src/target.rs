@@ -47,6 +47,8 @@ enum Part {
         names: Vec<String>,
         role: Option<String>,
         states: Vec<(String, String)>,
+        /// Takes all that might be meant, for a check of absence.
+        loose: bool,
     },
     #[serde(untagged)]
     Worded {
@@ -238,16 +240,18 @@ fn parse_named(part: &str) -> Result<Part, String> {
     let end = outer_chars(part).find(|(_, c)| *c == '[').map_or(part.len(), |(at, _)| at);
     let (mut names, mut role, mut states) =
         (vec![parse_wording(part["named=".len()..end].trim()).text], None, Vec::new());
+    let mut loose = false;
     for (key, value) in parse_attributes(&part[end..]).filter(|_| !names[0].is_empty()).ok_or(ADVICE)? {
         let value = parse_wording(value).text;
         match key {
             "or" => names.push(value),
             "role" => role = Some(value),
+            "loose" => loose = value == "true",
             _ if ROLE_STATES.contains(&key) => states.push((key.to_owned(), value)),
             _ => return Err(ADVICE.to_owned()),
         }
     }
-    Ok(Part::Named { names, role, states })
+    Ok(Part::Named { names, role, states, loose })
 }
 
 fn parse_role(written: &str) -> Result<Part, String> {

@@ -32,14 +32,26 @@ impl Passwords {
     }
 }
 
+/// Whether a field takes a password, by a name that the grammar's English words miss.
+fn takes_password(field: &Element) -> bool {
+    const WORDS: &str = "passwor|kennwort|contraseña|mot de passe|senha|wachtwoord|lösenord|adgangskode|salasana|hasło|\
+        heslo|jelszó|şifre|пароль|密码|密碼|パスワード|비밀번호";
+    let name = field.name.to_lowercase();
+    WORDS.split('|').any(|word| name.contains(word)) || ["confirm", "retype", "re-enter"].contains(&name.as_str())
+}
+
 fn quoted(text: &str) -> Value {
     text.into()
 }
 
 impl Element {
+    fn row_target(&self) -> Option<String> {
+        self.row.as_deref().map(|row| format!("row={}", quoted(row)))
+    }
+
     fn in_row(&self, selector: String) -> String {
-        match &self.row {
-            Some(row) => format!("row={} >> {selector}", quoted(row)),
+        match self.row_target() {
+            Some(row) => format!("{row} >> {selector}"),
             None => selector,
         }
     }
@@ -80,7 +92,8 @@ impl Claim {
         let page = |args| Step::new("verify_page", args);
         match self {
             Self::Text { text, visible } => shown("text", text, *visible),
-            Self::Element { element, visible } => shown("target", &element.anything(), *visible),
+            Self::Element { element, visible: true } => shown("target", &element.anything(), true),
+            Self::Element { element, visible: false } => shown("target", &element.named(Some("any"), "[loose]"), false),
             Self::Checked { field, checked } => {
                 shown("target", &field.named(None, &format!("[checked={checked}]")), true)
             }
@@ -99,7 +112,12 @@ impl Act {
     pub fn steps(&self, passwords: &mut Passwords) -> Vec<Step> {
         let typed =
             |field: &Element, text: &str| Step::new("browser_type", json!({ "target": field.field(), "text": text }));
-        vec![match self {
+        // Anything is absent from a row that is not there.
+        let row = match self {
+            Self::Verify(Claim::Element { element, visible: false }) => element.row_target(),
+            _ => None,
+        };
+        let step = match self {
             Self::Go { url } => Step::new("browser_navigate", json!({ "url": url })),
             Self::Back => Step::new("browser_navigate_back", json!({})),
             Self::Forward => Step::new("browser_navigate_forward", json!({})),
@@ -112,7 +130,12 @@ impl Act {
                     Click::Right => json!({ "target": element.anything(), "button": "right" }),
                 },
             ),
-            Self::Submit => Step::new("browser_click", json!({ "target": "submit=\"\"" })),
+            Self::Submit => Step::new("browser_click", json!({ "target": "form >> submit=\"\"" })),
+            Self::Type { field, text } | Self::Set { field, value: text }
+                if takes_password(field) && !text.is_empty() =>
+            {
+                typed(field, &passwords.placeholder("", &Password(text.clone())))
+            }
             Self::Type { field, text } => typed(field, text),
             Self::TypePassword { field, password } => typed(field, &passwords.placeholder("", password)),
             Self::Set { field, value } => fill(&field.field(), field, value),
@@ -149,6 +172,8 @@ impl Act {
                 step.args.extend(filename.as_deref().map(|name| ("filename".to_owned(), name.into())));
                 step
             }
-        }]
+        };
+        let step = Step { continues: row.is_some(), ..step };
+        row.map(|row| shown("target", &row, true)).into_iter().chain([step]).collect()
     }
 }

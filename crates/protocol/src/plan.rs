@@ -86,6 +86,8 @@ pub struct Plan {
     pub resumes: bool,
     /// Whether an MCP client submitted it, and so can be asked for help.
     pub has_client: bool,
+    /// Whether it came from an intent, which fails on a mishap that no check accounts for.
+    pub is_intent: bool,
     /// Whether a target that is not found may be healed.
     pub heals: bool,
     /// Cookies and storage to start with.

@@ -57,3 +57,13 @@ async fn a_missions_variants_are_branches() {
     shown.as_array_mut().unwrap().sort_by_key(Value::to_string);
     assert_eq!(shown, json!([["desk", "failed"], ["lamp", "completed"]]));
 }
+
+#[tokio::test]
+async fn each_branch_keeps_its_own_screenshot() {
+    let (project, site) = (project(), members().await);
+    let daemon = Daemon::start(&project).await;
+    let plan = daemon.run(intent(&site, "log in as admin and as guest, take a screenshot named \"x.png\"")).await;
+    assert_eq!(plan["status"], "completed", "{plan}");
+    assert_has(&plan["steps"][2]["output"].to_string(), "x-1.png");
+    assert_has(&plan["steps"][5]["output"].to_string(), "x-2.png");
+}

@@ -1,7 +1,7 @@
-use super::{intent, members, post};
+use super::{check, intent, members, post};
 use crate::{
     processes::rig::Daemon,
-    support::{Project, assert_has, assert_lacks},
+    support::{Project, Reply, Site, assert_has, assert_lacks},
 };
 use serde_json::json;
 
@@ -59,4 +59,61 @@ async fn a_clients_own_login_is_saved_without_its_password() {
     assert_lacks(&project.read("in.mission.json"), "s3cret");
     client.call("mission_run", json!({ "path": "in.mission.json" })).await.ok();
     assert_eq!(site.bodies("POST /login"), ["user=bob&password=s3cret-bob"; 2]);
+}
+
+#[tokio::test]
+async fn a_login_passes_only_by_its_own_button_and_on_a_sign_that_it_worked() {
+    let (project, site) =
+        (Project::new().impatient().env("BARRHAWK_SECRET_AL_PASSWORD", "s3cret-al"), Site::start().await);
+    site.reply("POST /in", Reply::html("<p role=alert>Signed in</p><a href=/out>Log out</a>"));
+    site.reply("POST /ok", Reply::html("Hello")).reply("POST /no", Reply::html("No").status(401));
+    site.reply("POST /alert", Reply::html("<p role=alert>Those details are invalid.</p>"));
+    site.reply("POST /code", Reply::html("<input autocomplete=one-time-code>"));
+    let form = |attributes: &str, buttons: &str| {
+        format!(
+            "<div id=a><form method=post {attributes}><input name=u><input type=password name=p>{buttons}</form></div>"
+        )
+    };
+    let to = |path: &str| form(&format!("action={path}"), "<button>Sign in</button>");
+    let scripted = |script: &str| {
+        let post = "const post = (url) => fetch(url, { method: 'POST', body: 'password' })";
+        form(&format!("onsubmit=\"event.preventDefault(); {post}; {script}\""), "<button>Sign in</button>")
+    };
+    let late =
+        "a.innerHTML = 'Signing in…'; post('/ok').then(() => setTimeout(() => a.innerHTML = 'Wrong password', 1200))";
+    let log_in = "log in as al";
+    let cases: [(&str, _, _); 9] = [
+        (&form("action=/other", "<button>Create account</button>"), log_in, "Nothing was sent"),
+        (
+            &format!("<h1>Sign up</h1>{}", form("action=/other", "<button>Continue</button>")),
+            log_in,
+            "Nothing was sent",
+        ),
+        (&form("action=/in", "<button formaction=/other>Forgot password?</button><button>Log in</button>"), log_in, ""),
+        (&scripted("post('/ok'); post('/no').then(() => a.innerHTML = 'Hm')"), log_in, "401"),
+        (&scripted(late), log_in, "wrong password"),
+        (&to("/code"), log_in, "one-time code"),
+        (&to("/alert"), log_in, "details are invalid"),
+        (&to("/ok"), "log in as al, I should not see \"Delete\"", "nothing shows"),
+        (&to("/ok"), "log in as al, verify \"Hello\" is visible", ""),
+    ];
+    check(&Daemon::start(&project).await, &site, &cases).await;
+    assert!(site.seen("POST /other").is_empty());
+}
+
+#[tokio::test]
+async fn a_password_is_known_by_its_field_whatever_that_is_called() {
+    let (project, site) = (Project::new(), Site::showing("<label>Schlüssel <input type=password></label>").await);
+    let daemon = Daemon::start(&project).await;
+    for text in ["type \"Hunter2xyz\" into Schlüssel", "set Schlüssel to Hunter"] {
+        let plan = daemon.run(intent(&site, &format!("{text}, verify \"Schlüssel\" is visible"))).await;
+        let route = format!("POST /plans/{}/mission", plan["planId"].as_str().unwrap());
+        let refusal =
+            daemon.send("doctor", &route, &[], json!({ "path": "in.mission.json" })).await.fails(400, "invalid");
+        assert_has(&refusal, "has a password in step 2");
+        assert_lacks(&format!("{plan} {refusal}"), "Hunter");
+    }
+    let mut body = intent(&site, "type \"Hunter\" into Passwort, type \"Hunter2xyz\" into Confirm");
+    body["dryRun"] = true.into();
+    assert_lacks(&post(&daemon, body).await.is(200).to_string(), "Hunter");
 }

@@ -1,6 +1,7 @@
 //! Plain steps, judged by what the server saw.
 
 mod branches;
+mod doubts;
 mod logins;
 mod model;
 mod plans;
@@ -38,6 +39,25 @@ async fn members() -> Site {
 
 fn intent(site: &Site, text: &str) -> Value {
     json!({ "url": site.url("/"), "intent": text })
+}
+
+/// Runs each intent on its page, side by side. The error has to hold the third text, and with none the plan has to pass.
+async fn check(daemon: &Daemon, site: &Site, cases: &[(&str, &str, &str)]) {
+    let mut wrong = Vec::new();
+    for (round, cases) in cases.chunks(3).enumerate() {
+        let run = async |(index, (page, text, why)): (usize, &(&str, &str, &str))| {
+            let path = format!("/case-{round}-{index}");
+            site.page(&path, page);
+            let plan = daemon.run(json!({ "url": site.url(&path), "intent": text })).await;
+            let is_right = match *why {
+                "" => plan["status"] == "completed",
+                why => plan["status"] == "failed" && plan["error"]["message"].as_str().unwrap().contains(why),
+            };
+            (!is_right).then(|| format!("{text} on {page}, wanted {why:?}: {} {}", plan["status"], plan["error"]))
+        };
+        wrong.extend(futures_util::future::join_all(cases.iter().enumerate().map(run)).await.into_iter().flatten());
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 async fn post(daemon: &Daemon, body: Value) -> Response {
