@@ -86,7 +86,10 @@ async fn created_tools() {
 
     let reload = async |round: u32| {
         let start = Instant::now();
-        project.write("barrhawk-tools/count.js", format!("export const description = 'Counts'; export default () => {round};"));
+        project.write(
+            "barrhawk-tools/count.js",
+            format!("export const description = 'Counts'; export default () => {round};"),
+        );
         while client.call("count", json!({})).await.ok().lines().next() != Some(&round.to_string()) {}
         start.elapsed()
     };
@@ -96,14 +99,30 @@ async fn created_tools() {
 /// From a start with no browser, on pages of some 400 elements.
 async fn accessibility_swarm() -> Duration {
     let (project, site) = (Project::new(), Site::start().await);
-    project.write("node_modules/axe-core/axe.min.js", std::fs::read(support::repo("node_modules/axe-core/axe.min.js")).unwrap());
-    let row = |number| format!("<tr><td><input type=checkbox><td><a href=/{number}>Item {number}</a><td>In stock<td><button>Edit</button>");
+    project.write(
+        "node_modules/axe-core/axe.min.js",
+        std::fs::read(support::repo("node_modules/axe-core/axe.min.js")).unwrap(),
+    );
+    let row = |number| {
+        format!(
+            "<tr><td><input type=checkbox><td><a href=/{number}>Item {number}</a><td>In stock<td><button>Edit</button>"
+        )
+    };
     let urls: Vec<String> = (0..10).map(|page| site.url(&format!("/{page}"))).collect();
     for page in 0..urls.len() {
-        site.page(&format!("/{page}"), format!("<main><h1>Page {page}</h1><table>{}</table></main>", (0..50).map(row).collect::<String>()));
+        site.page(
+            &format!("/{page}"),
+            format!("<main><h1>Page {page}</h1><table>{}</table></main>", (0..50).map(row).collect::<String>()),
+        );
     }
     let (mut client, start) = (project.mcp().await, Instant::now());
-    assert!(client.call("swarm_accessibility", json!({ "urls": urls })).await.ok().contains("label, pages: 10, elements: 500"));
+    assert!(
+        client
+            .call("swarm_accessibility", json!({ "urls": urls }))
+            .await
+            .ok()
+            .contains("label, pages: 10, elements: 500")
+    );
     start.elapsed()
 }
 
@@ -154,5 +173,9 @@ async fn main() {
     report("An idle call, over the bus to Igor and back", sample(CALLS, call).await, Some(1.0));
     end(client).await;
     created_tools().await;
-    report("An accessibility swarm over 10 pages", sample(5, async |_| accessibility_swarm().await).await, Some(2500.0));
+    report(
+        "An accessibility swarm over 10 pages",
+        sample(5, async |_| accessibility_swarm().await).await,
+        Some(2500.0),
+    );
 }

@@ -25,13 +25,20 @@ const bare = (label) => label.replace(/\s+/g, ' ').trim().toLowerCase();
 /** @param {Match} option */
 const labelOf = (option) => option.text || option.name;
 
-/** Runs in the page: the text of a field, or else of the nearest box around it that has any. @param {any} box */
-function shownText(box) {
-  for (let depth = 0; depth < 3 && !(box.value || box.innerText)?.trim(); depth++) {
-    // What another list shows is not this one's choice.
-    if (box.parentElement?.querySelectorAll('select,[role=combobox]').length <= 1) box = box.parentElement;
-  }
-  return String(box.value || box.innerText);
+/**
+ * Runs in the page. Gives a field's own text, that of the nearest box around it that has any, and all that stands
+ * around it but its options.
+ * @param {any} field
+ */
+function textsAt(field) {
+  const boxes = [field];
+  // What another list shows is not this one's choice.
+  while (boxes.length < 4 && boxes.at(-1).parentElement?.querySelectorAll('select,[role=combobox]').length <= 1)
+    boxes.push(boxes.at(-1).parentElement);
+  const texts = boxes.map((box) => String(box.value || box.innerText).trim());
+  const lists = [...boxes.at(-1).querySelectorAll('[role=listbox],[role=menu]')].filter((each) => each.offsetHeight);
+  const around = lists.reduce((text, list) => text.replace(list.innerText.trim(), ''), texts.at(-1));
+  return { own: texts[0], nearest: texts.find(Boolean) ?? '', around };
 }
 
 class List {
@@ -39,6 +46,8 @@ class List {
   constructor(target, tools) {
     this.tools = tools;
     this.refs = { field: target ?? '', page: '' };
+    /** What a search has left in the field. */
+    this.searched = '';
   }
 
   /** With the ref from `browser_open`, which outlasts a change of what the list shows. */
@@ -61,7 +70,6 @@ class List {
   }
 
   async open() {
-    if (this.refs.page && (await this.options()).length > 0) return;
     this.refs = (await this.tools.browser_open({ target: this.refs.field })).data;
     await this.options((options) => options.length > 0);
   }
@@ -74,9 +82,13 @@ class List {
     const isSearchable =
       field.tag === 'input' && !('readonly' in field.attributes || 'aria-readonly' in field.attributes);
     const search = isSearchable ? field : (await this.inside('input:is([type=text],[type=search],:not([type]))'))[0];
-    if (named(options).length === 0 && search) {
-      await this.tools.browser_type({ target: search.ref, text: value });
+    // Without its last letter, the search text can be told from the choice.
+    for (const text of search ? [value.slice(0, -1), value].filter(Boolean) : []) {
+      const looksChosen = text !== value && isSearchable && bare(field.value) === bare(value);
+      if (named(options).length > 0 && !looksChosen) break;
+      await this.tools.browser_type({ target: search.ref, text });
       options = await this.options((found) => named(found).length > 0);
+      if (isSearchable) this.searched = bare((await this.field()).value);
     }
     // A virtual list draws only the options in view. Scrolling ends when it brings no new ones.
     for (let move = /** @type {object} */ ({ to: 'top' }), last; !search && named(options).length === 0; move = {}) {
@@ -90,6 +102,7 @@ class List {
     const [option, twin] = exact.length > 0 ? exact : named(options);
     if (twin) throw refusal('ambiguous', `Several options are called "${value}". Click the one that is meant.`);
     if (option && !option.disabled) return option;
+    if (options.length + seen.size === 0) throw refusal('invalid', `No list with "${value}" opens.`);
     const listed = [...new Set([...options.map(labelOf), ...seen])].slice(0, 40).map((label) => JSON.stringify(label));
     throw refusal('invalid', `${option ? 'Disabled' : 'No'} option "${value}". The options: ${listed.join(', ')}.`);
   }
@@ -107,15 +120,21 @@ class List {
     return isGone(await this.options(isGone));
   }
 
-  /** The labels that are chosen. @param {Match} field @param {boolean} takesMany */
-  async held(field, takesMany) {
-    if (field.role === 'listbox') return (await this.inside('[aria-selected=true]')).map(labelOf).map(bare);
-    const { data } = await this.tools.browser_evaluate({ target: field.ref, function: shownText });
-    return String(data)
-      .replace(/[▾▼⌄×✕\u200b]/g, '')
-      .split(takesMany ? /\n|, / : '\n')
-      .map(bare)
-      .filter(Boolean);
+  /** The labels of `textsAt`. @param {Match} field @param {boolean} takesMany */
+  async shown(field, takesMany) {
+    if (field.role === 'listbox') {
+      const own = (await this.inside('[aria-selected=true]')).map(labelOf).map(bare);
+      return { own, held: own, around: [] };
+    }
+    const { data } = await this.tools.browser_evaluate({ target: field.ref, function: textsAt });
+    const [own, held, around] = [data.own, data.nearest, data.around].map((/** @type {string} */ text) =>
+      text
+        .replace(/[▾▼⌄×✕\u200b]/g, '')
+        .split(takesMany ? /\n|, / : '\n')
+        .map(bare)
+        .filter(Boolean),
+    );
+    return { own, held, around };
   }
 }
 
@@ -125,26 +144,37 @@ export default async function run({ target = failure.target, values }, tools) {
   await list.open();
   const field = await list.field();
   const takesMany = (await list.inside('[aria-multiselectable=true]')).length > 0;
+  const before = await list.shown(field, takesMany);
+  const chosen = (await list.inside('[aria-selected=true]')).map(labelOf);
+  const offered = (await list.options()).map(labelOf).filter((label) => !chosen.includes(label));
+  const has = (/** @type {string[]} */ labels, /** @type {string} */ label) => labels.map(bare).includes(bare(label));
+  // In a list that takes many, a click toggles. Some leave what is chosen out of their options.
+  const isKept = (/** @type {string} */ value) =>
+    takesMany && (has(chosen, value) || (has(before.held, value) && !has(offered, value)));
+  const added = [...new Set(values)].filter((value) => !isKept(value));
+  const dropped = takesMany ? chosen.filter((label) => !has(values, label)) : [];
   let isClosed;
   try {
     if (values.length !== 1 && !takesMany) throw refusal('invalid', `The list takes one option, not ${values.length}.`);
-    // In a list that takes many, a click toggles. Some leave what is chosen out of their options.
-    const chosen = takesMany ? (await list.inside('[aria-selected=true]')).map(labelOf) : [];
-    const held = takesMany ? [...chosen.map(bare), ...(await list.held(field, true))] : [];
-    const unwanted = chosen.filter((label) => !values.map(bare).includes(bare(label)));
-    for (const value of [...unwanted, ...values.filter((each) => !held.includes(bare(each)))]) {
-      await list.open();
+    for (const [index, value] of [...dropped, ...added].entries()) {
+      // The field is clicked again only when a choice has closed its list.
+      if (index > 0 && (await list.options()).length === 0) await list.open();
       await tools.browser_click({ target: (await list.find(value, field)).ref });
     }
   } finally {
     isClosed = await list.close();
   }
   if (!isClosed) throw refusal('invalid', 'The list stays open, so its choice cannot be read back.');
-  const held = await list.held(field, takesMany);
-  const wanted = values
-    .flatMap((value) => (takesMany && field.role !== 'listbox' ? value.split(', ') : value))
-    .map(bare);
-  if (wanted.every((label) => held.includes(label)) && (!takesMany || held.length === wanted.length))
+  const { own, held } = await list.shown(field, takesMany);
+  if (own.join() === list.searched && list.searched)
+    throw refusal('invalid', `The field holds only the search text, "${list.searched}".`);
+  // A label that stood beside the field all along is no sign of a choice.
+  const old = added.find((value) => has(before.around, value) && !has(chosen, value) && own.join() !== bare(value));
+  if (old) throw refusal('invalid', `"${old}" stood by the list before, so its choice cannot be read back.`);
+  const wanted = new Set(
+    values.flatMap((value) => (takesMany && field.role !== 'listbox' ? value.split(', ') : value)).map(bare),
+  );
+  if ([...wanted].every((label) => held.includes(label)) && (!takesMany || held.length === wanted.size))
     return `Chose ${values.join(', ')}.`;
   throw refusal('invalid', `The list shows "${held.join(', ')}", not "${values.join(', ')}".`);
 }

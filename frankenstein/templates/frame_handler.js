@@ -11,7 +11,8 @@ export const schema = {
   },
 };
 
-export const recovers = { kinds: ['in_other_frame'], site: failure.site, replacesStep: true };
+// Only this target: another that the page has lost may have a namesake in any frame, such as a chat's "Send".
+export const recovers = { kinds: ['in_other_frame'], site: failure.site, target: failure.target, replacesStep: true };
 
 /** @param {{ target?: string, text?: string }} args @param {Tools} tools */
 export default async function run({ target = failure.target, text }, tools) {

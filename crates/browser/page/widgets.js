@@ -2,11 +2,11 @@
 
 import { Refusal, clip, closest, collapse, holds, parentOf, queryAll } from './dom.js';
 import { fieldOf, isSliver, requireUncovered } from './fields.js';
-import { findAll, findOne } from './find.js';
+import { findAll, findOne, formOf, isSubmitButton } from './find.js';
 import { contentOf, isPassword, nameOf, titleOf, valueOf } from './names.js';
 import { middleOf, pointOn } from './pointer.js';
 import { requireEnabled, requireStill, requireVisible } from './ready.js';
-import { pinnedRefOf, refOf } from './refs.js';
+import { mention, pinnedRefOf, refOf } from './refs.js';
 import { TOGGLE_ROLES, isDisabled, roleOf } from './roles.js';
 import { Survey } from './rows.js';
 import { isSeen } from './text.js';
@@ -32,6 +32,9 @@ export async function awaitReady({ target, fills }) {
 /** Notes what is shown before a field is opened, and says what to press for that. @param {{ target: Target }} args */
 export function beforeOpening({ target }) {
   const field = fieldOf(findOne(target));
+  const button = closest(field, (each) => isSubmitButton(each) || each.matches('[type=reset]'));
+  if (button && formOf(button))
+    throw new Refusal('invalid', `${mention(button)} would send or reset its form, so it is not clicked to open it.`);
   const root = /** @type {Document} */ (field.getRootNode());
   const isDrawn = (/** @type {Element} */ each) =>
     each.checkVisibility({ visibilityProperty: true, opacityProperty: true });

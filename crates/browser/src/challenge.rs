@@ -44,4 +44,21 @@ impl Page<'_> {
         }
         found
     }
+
+    /// The challenges that are the cover of a `covered` error, or are inside it.
+    pub async fn challenges_covering(&self, error: &ToolError) -> Vec<Element> {
+        let Some(cover) = error.details.as_ref().and_then(|details| details["cover"].as_str()) else {
+            return Vec::new();
+        };
+        let mut challenges = self.challenges().await;
+        let mut inside = Vec::new();
+        if !challenges.is_empty()
+            && let Ok(frames) = format!("{cover} >> iframe").parse::<Target>()
+            && let Ok(listed) = self.ask::<String>(&frames, "listMatches", json!({})).await
+        {
+            inside = Element::parse_all(&listed.value).unwrap_or_default();
+        }
+        challenges.retain(|each| each.r#ref == cover || inside.iter().any(|frame| frame.r#ref == each.r#ref));
+        challenges
+    }
 }

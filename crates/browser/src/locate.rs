@@ -228,7 +228,8 @@ impl Patience {
         let is_disabled = error.details.as_ref().is_some_and(|details| details["disabled"] == true);
         Err(Stop::Failed(match error.kind {
             ErrorKind::NotFound => page.explain_miss(target, error).await,
-            kind if kind == ErrorKind::Covered || is_disabled => blame(&page.challenges().await, error),
+            ErrorKind::Covered => blame(&page.challenges_covering(&error).await, error),
+            _ if is_disabled => blame(&page.challenges().await, error),
             _ => error,
         }))
     }

@@ -76,7 +76,7 @@ declare!(Elements, "browser_elements", Effect::Reads, listed: false, |self, cx| 
 
 /// Click a field that has a pop-up, unless it says that it is open, so that browser_elements can tell the pop-up from
 /// the rest of the page. The data is {field, page}: the refs of the field and of its document's body. The
-/// field's lasts whatever its row comes to show.
+/// field's lasts whatever its row comes to show. A form's submit or reset button is refused.
 #[derive(Deserialize, JsonSchema)]
 struct Open {
     target: Target,

@@ -35,6 +35,8 @@ async fn only_a_challenge_that_is_shown_and_unsolved_is_blamed() {
     for (markup, target, kind) in [
         (CHECKBOX, "#human", "captcha"),
         (covering, "a", "captcha"),
+        (&format!("<div style='position: fixed; inset: 0'>{CHECKBOX}</div><a href=/>Home</a>"), "a", "captcha"),
+        (&format!("{CHECKBOX}<div style='position: fixed; inset: 0'>Cookies</div><a href=/>Home</a>"), "a", "covered"),
         (&CHECKBOX.replace("normal", "invisible"), "#send", "timeout"),
         (&format!("<div hidden>{CHECKBOX}</div>"), "#missing", "not_found"),
         (&format!("{CHECKBOX}<input type=hidden name=cf-turnstile-response value=token>"), "#send", "timeout"),

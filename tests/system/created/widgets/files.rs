@@ -1,4 +1,4 @@
-use super::{Bench, fill, step};
+use super::{Bench, click, fill, step};
 use crate::support::{Reply, assert_has};
 use serde_json::{Value, json};
 
@@ -51,12 +51,33 @@ async fn file_upload_does_not_guess_send_a_form_or_trust_a_swallowed_drop() {
     let bench = bench_with_tool("").await;
     let swallows = "<div id=dropzone ondragover='return false' ondrop='return false'>Drop here</div>";
     let sends = "<form onsubmit=saw('sent')><button>Upload</button></form>";
+    let buys = "<button onclick=saw('bought')>Add to cart</button>";
+    let put_away = format!("<div id=photo>Photo <fieldset hidden>Import {INPUT}</fieldset></div>");
+    let answers = |text: &str| {
+        swallows.replace("ondrop='", &format!("ondrop='answer.innerHTML = `{text}`; ")) + "<p id=answer></p>"
+    };
     for (markup, args, kind) in [
         (INPUT.repeat(2).as_str(), json!({ "paths": ["a.txt"] }), "ambiguous"),
         (sends, json!({ "target": "button", "paths": ["a.txt"] }), "no_file_chooser"),
         (swallows, json!({ "paths": ["a.txt"] }), "invalid"),
+        (&answers("a.txt is not allowed"), json!({ "paths": ["a.txt"] }), "invalid"),
+        (&answers("<b>a.txt</b> is too large"), json!({ "paths": ["a.txt"] }), "invalid"),
+        (&answers("We only take PDFs, unlike a.txt"), json!({ "paths": ["a.txt"] }), "invalid"),
+        (buys, json!({ "target": "button", "paths": ["a.txt"] }), "no_file_chooser"),
+        (&put_away, json!({ "target": "#photo", "paths": ["a.txt"] }), "no_file_chooser"),
     ] {
         bench.show(markup);
         bench.call(args).await.refuses(kind);
+    }
+    bench.show(&answers("Uploaded a.txt (10 B)"));
+    bench.call(json!({ "paths": ["a.txt"] })).await.completes(&[]);
+}
+
+#[tokio::test]
+async fn file_upload_does_not_stand_in_for_a_broken_button() {
+    let bench = bench_with_tool("").await;
+    for button in ["<button id=cv>Upload CV</button>", "<div id=cv>Upload CV</div>"] {
+        bench.show(&format!("{button}<label>Photo {INPUT}</label>"));
+        assert_has(bench.run(&[click("#cv"), upload()]).await.refuses("no_file_chooser"), "opened no chooser");
     }
 }

@@ -59,6 +59,40 @@ async fn dropdown_handler_takes_only_the_exact_option_and_reads_it_back() {
 }
 
 #[tokio::test]
+async fn dropdown_handler_sends_no_form_and_never_clicks_twice() {
+    let bench = bench_with_tool().await;
+    let args = json!({ "target": "#list", "values": ["Blue"] });
+    for button in ["<button id=list>Save</button>", "<button><b id=list>Save</b></button>"] {
+        bench.show(&format!("<form onsubmit=\"saw('sent'); return false\">{button}</form>"));
+        assert_has(bench.call(args.clone()).await.refuses("invalid"), "would send");
+    }
+    bench.show("<button id=list onclick=saw('clicked')>Colour</button>");
+    let Outcome { plan, saw } = bench.call(args).await;
+    assert_eq!(plan["status"], "failed");
+    assert_eq!(saw, ["clicked"]);
+}
+
+#[tokio::test]
+async fn dropdown_handler_takes_neither_its_search_nor_nearby_text_for_a_choice() {
+    let bench = bench_with_tool().await;
+    let searching = |on_choice: &str| {
+        format!(
+            "<input id=field role=combobox aria-label=Colour oninput='menu.hidden = false'>\
+            <ul id=menu role=listbox hidden onclick='hidden = true; {on_choice}'><li role=option>Blue</ul>"
+        )
+    };
+    bench.show(&searching("saw(field.value = `Blue`)"));
+    choose(&bench, "Colour", &["Blue"]).await.completes(&["Blue"]);
+    for deaf in [searching(""), searching("").replace("<input", "<input value=Blue")] {
+        bench.show(&deaf);
+        assert_has(choose(&bench, "Colour", &["Blue"]).await.refuses("invalid"), "only the search text");
+    }
+    let popular = searching("").replace("oninput", "readonly onclick");
+    bench.show(&format!("<div>{popular}<p>Popular:<p>Blue</div>"));
+    assert_has(choose(&bench, "Colour", &["Blue"]).await.refuses("invalid"), "stood by the list before");
+}
+
+#[tokio::test]
 async fn an_exported_dropdown_handler_fills_a_missions_form() {
     let bench = bench_with_tool().await;
     let made = bench.project.read(&format!(".barrhawk/tools/{}.js", bench.tool));

@@ -54,7 +54,9 @@ async fn frame_handler_goes_into_the_one_frame_that_has_the_target() {
     bench.show("<iframe srcdoc=Advert></iframe><iframe src=/outer width=500></iframe>");
     let steps = [fill("#card", "4242"), click("#pay")];
     bench.provoke(&steps, "in_other_frame", "frame_handler").await;
-    bench.recover(&steps).await.completes(&["4242"]);
+    bench.recover(&[steps[0].clone(), click("iframe[width] >> iframe >> #pay")]).await.completes(&["4242"]);
+    // The tool was made for the card, so it leads no other target into a frame.
+    bench.run(&steps).await.refuses("in_other_frame");
 
     bench.show("<iframe id=mine src=/pay></iframe><iframe id=theirs src=/pay></iframe>");
     assert_has(bench.call(json!({ "target": "#pay" })).await.refuses("ambiguous"), "#theirs >> #pay");
