@@ -46,6 +46,34 @@
   replace(window, 'confirm', () => false);
   replace(window, 'prompt', () => null);
 
+  /** The crawl opens a link's address without a click, so it never meets the question that a listener would ask. */
+  const listeners = new WeakMap();
+  Object.defineProperty(window, '__barrhawkClickListeners', { value: listeners });
+  replace(EventTarget.prototype, 'addEventListener', (original, self, args) => {
+    if (args[0] === 'click' && self instanceof Element) listeners.set(self, [...(listeners.get(self) ?? []), args[1]]);
+    return original.apply(self, args);
+  });
+
+  // The browser fetches what speculation rules name without asking the host, and has no switch against it. It acts on
+  // them only after observers have run, and forgets those whose script is gone.
+  const RULES = 'script[type*=speculationrules i]';
+  const rulesRemover = new MutationObserver((records) => {
+    for (const { target, addedNodes } of records) {
+      for (const node of addedNodes) if (node instanceof Element) removeRules(node);
+      if (target instanceof HTMLScriptElement) removeRules(target);
+    }
+  });
+  /** @param {Element} element */
+  function removeRules(element) {
+    for (const script of element.matches(RULES) ? [element] : element.querySelectorAll(RULES)) script.remove();
+  }
+  rulesRemover.observe(document, { childList: true, subtree: true });
+  replace(Element.prototype, 'attachShadow', (original, self, args) => {
+    const root = original.apply(self, args);
+    rulesRemover.observe(root, { childList: true, subtree: true });
+    return root;
+  });
+
   // These never connect, and never fail, since a dev server's client reloads the page when its socket does.
   for (const name of ['WebSocket', 'WebSocketStream', 'WebTransport', 'Worker', 'SharedWorker']) {
     const all = /** @type {any} */ (window);

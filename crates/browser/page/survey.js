@@ -9,12 +9,37 @@ const PRESSED_ROLES = new Set(['button', 'link', 'tab', 'menuitem', 'treeitem'])
 const WRITING = ['method', 'turbo-method', 'confirm', 'turbo-confirm']
   .map((name) => `[data-${name}]:not([data-${name}=get i])`)
   .concat(['post', 'put', 'patch', 'delete', 'confirm'].map((name) => `[hx-${name}],[data-hx-${name}]`))
-  .concat('[onclick*=confirm]')
+  .concat('[onclick*=confirm]', '[class*=danger i]')
   .join();
 /** Classes that tell what an icon does. */
 const HARMFUL = ['delete', 'remove', 'trash', 'logout', 'log-out', 'sign-out']
   .map((word) => `[class*=${word} i]`)
+  .concat('.fa-times,.fa-xmark,.fa-power-off,.bi-x,.bi-x-lg,.bi-power')
   .join();
+
+/** Whether a handler of its own asks before it acts. @param {Element} element */
+function asksFirst(element) {
+  const added = /** @type {any} */ (window).__barrhawkClickListeners?.get(element) ?? [];
+  const handlers = [/** @type {HTMLElement} */ (element).onclick, ...added];
+  return handlers.some((handler) => typeof handler === 'function' && /confirm\w*\s*\(/i.test(`${handler}`));
+}
+
+/** What its icons are called: `delete.png`, `icon-trash`, or a title. @param {Element} element */
+function iconsOf(element) {
+  return [element, ...element.querySelectorAll('img,use,svg,i,span')].flatMap((icon) => {
+    const keys = icon.matches('use') ? ['href', 'xlink:href'] : icon.matches('img') ? ['src'] : [];
+    const sources = keys.map((key) => icon.getAttribute(key) ?? '').filter((source) => !source.startsWith('data:'));
+    const files = sources.map((source) => source.split('/').at(-1));
+    return [...files, icon.getAttribute('data-icon'), icon.getAttribute('title')];
+  });
+}
+
+/** What may say what it does, besides its name. @param {Element} element @param {boolean} isLink @param {boolean} isRow */
+function hintsOf(element, isLink, isRow) {
+  // A link's `onclick` is mostly analytics, which "send".
+  const keys = ['id', 'title', 'data-action', 'data-testid', ...(isLink ? [] : ['onclick'])];
+  return [...keys.map((key) => element.getAttribute(key)), ...(isRow ? [] : iconsOf(element))].join(' ');
+}
 
 /** @param {typeof import('./calls.js').LENT} lent */
 export function surveyor(lent) {
@@ -70,15 +95,17 @@ export function surveyor(lent) {
     return method !== 'DIALOG' && url?.startsWith('http') ? [method, url] : undefined;
   }
 
-  /** @param {Element | null} form @param {Element[]} controls */
-  function describeForm(form, controls) {
+  /** @param {Element | null} form @param {Element[]} controls @param {Element[]} merged those that they stand for */
+  function describeForm(form, controls, merged) {
+    const calledBy = (/** @type {Element} */ control) => wordsOf(control) || control.getAttribute('name');
+    const repeated = new Set(merged.map(calledBy));
     const fields = [];
     const grouped = new Set();
     for (const field of controls.filter(isField)) {
       if (grouped.has(field) || fields.length === MAX_FIELDS) continue;
       const group = roleOf(field) === 'radio' ? lent.radioGroupOf(field) : [];
       for (const radio of group) grouped.add(radio);
-      fields.push(describeField(field, group));
+      fields.push({ ...describeField(field, group), repeats: repeated.has(calledBy(field)) });
     }
     const buttons = controls.filter((control) => !isField(control)).slice(0, MAX_FORMS);
     return {
@@ -88,6 +115,7 @@ export function surveyor(lent) {
       buttons: buttons.map((button) => ({
         name: wordsOf(button),
         selector: selectorOf(button),
+        repeats: repeated.has(calledBy(button)),
         request: form && isSubmitButton(button) ? requestOf(form, button) : undefined,
       })),
     };
@@ -114,7 +142,9 @@ export function surveyor(lent) {
         return alike.length <= 10 || alike[0] === control;
       });
       const key = `${form?.getAttribute('action')} ${[...byKind.keys()]}`.replace(/\d+/g, '*');
-      if (!distinct.has(key)) distinct.set(key, { key, form, controls });
+      if (!distinct.has(key)) distinct.set(key, { key, form, controls, merged: [] });
+      const first = distinct.get(key);
+      for (const control of all) if (!first.controls.includes(control)) first.merged.push(control);
     }
     return [...distinct.values()];
   }
@@ -147,10 +177,13 @@ export function surveyor(lent) {
           index: listed.push(element) - 1,
           name: wordsOf(element),
           url,
-          hints: url ? '' : ['id', 'title', 'onclick', 'data-action'].map((key) => element.getAttribute(key)).join(' '),
+          hints: hintsOf(element, url !== undefined, isRow),
           isRow: isRow || (row !== null && element.matches('td')),
           isShown: isVisible(element) && !element.matches('iframe,frame'),
-          writes: element.matches(`${WRITING},${HARMFUL}`) || (!isRow && element.querySelector(HARMFUL) !== null),
+          writes:
+            element.matches(`${WRITING},${HARMFUL}`) ||
+            asksFirst(element) ||
+            (!isRow && element.querySelector(HARMFUL) !== null),
           isFile: element.hasAttribute('download'),
         });
       }
@@ -164,7 +197,9 @@ export function surveyor(lent) {
         isPage: /html/.test(document.contentType),
         links,
         buttons,
-        forms: forms.slice(0, MAX_FORMS).map(({ key, form, controls }) => ({ key, ...describeForm(form, controls) })),
+        forms: forms
+          .slice(0, MAX_FORMS)
+          .map(({ key, form, controls, merged }) => ({ key, ...describeForm(form, controls, merged) })),
         hasMoreForms: forms.length > MAX_FORMS,
       };
     },

@@ -1,6 +1,10 @@
 //! The checks of a step that sends something, as far as markup and names tell them.
 
-use crate::lookup::key_of;
+use crate::{
+    lookup::key_of,
+    record::{Record, is_for_new},
+    rejection::Rejection,
+};
 use database::{Column, Kind, Layout, Role, names_column};
 use graph::{Button, Field, Form, Page};
 use heal::Words;
@@ -19,13 +23,40 @@ pub struct Save<'a> {
     pub form: Option<&'a Form>,
     pub button: Option<&'a Button>,
     pub typed: Vec<(&'a Field, Value)>,
+    pub record: Record,
 }
+
+pub struct Row {
+    pub table: String,
+    pub values: Object,
+}
+
+impl Row {
+    fn check(&self, expect: Option<&str>) -> Check {
+        let mut args = json!({ "table": self.table, "values": self.values });
+        if let Some(expect) = expect {
+            args["expect"] = expect.into();
+        }
+        ("verify_database", args)
+    }
+
+    fn columns(&self) -> String {
+        self.values.keys().map(String::as_str).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// A tool and its arguments.
+pub type Check = (&'static str, Value);
 
 #[derive(Default)]
 pub struct Legs {
     endpoint: Option<String>,
-    /// A table, and the row's values.
-    row: Option<(String, Object)>,
+    /// The row that it writes.
+    pub row: Option<Row>,
+    /// What has to hold before the step.
+    pub before: Option<Check>,
+    /// That a row is not there afterwards, which `verification_points` cannot say.
+    pub absence: Option<Check>,
     /// The texts that it stores.
     pub texts: Vec<String>,
     /// Those of them that have to differ from run to run.
@@ -56,6 +87,11 @@ impl Save<'_> {
         let (method, place) = written.split_once(' ').filter(|(method, _)| !["SOCKET", "WORKER"].contains(method))?;
         let segments = place.split('/').map(|segment| if segment.contains('*') { "*" } else { segment });
         Some(format!("{method} {}", segments.collect::<Vec<_>>().join("/")))
+    }
+
+    /// Those of the request and the button.
+    pub fn words(&self, endpoint: &str) -> Words {
+        Words::of_identifier(&format!("{endpoint} {}", self.button.map_or("", |button| &button.name)))
     }
 
     /// The one table that has columns for the fields, and that the page's words name or no other table rivals.
@@ -89,18 +125,31 @@ impl Save<'_> {
         }
     }
 
-    fn store_in(&self, table: &Layout, legs: &mut Legs, notes: &mut Vec<String>) {
-        let (mut values, mut unchecked) = (Object::new(), Vec::new());
-        for (field, value) in &self.typed {
-            let fits = |column: &&Column| {
-                is_stored_as_typed(field, value) && !(value.is_boolean() && column.kind == Kind::Text)
-            };
-            let Some(column) = column_of(field, table).filter(fits) else {
-                unchecked.push(format!("{:?}", key_of(field)));
+    /// The typed values that `table` would hold as they are, each with its field and column.
+    fn stored<'t>(&self, table: &'t Layout) -> Vec<(&Field, &'t Column, &Value)> {
+        let held = self.typed.iter().filter_map(|(field, value)| Some((*field, column_of(field, table)?, value)));
+        held.filter(|(field, column, value)| {
+            is_stored_as_typed(field, value) && !(value.is_boolean() && column.kind == Kind::Text)
+        })
+        .collect()
+    }
+
+    /// The row as the form would leave it, with the key of the page's record if that is known.
+    fn row_in(&self, table: &Layout, endpoint: &str) -> Row {
+        let key = self.record.key(&self.page.path, endpoint, table);
+        let typed = self.stored(table).into_iter().map(|(_, column, value)| (column.name.clone(), value.clone()));
+        Row { table: table.name.clone(), values: key.into_iter().chain(typed).collect() }
+    }
+
+    fn store_in(&self, table: &Layout, endpoint: &str, legs: &mut Legs, notes: &mut Vec<String>) {
+        let (path, stored, row) = (&self.page.path, self.stored(table), self.row_in(table, endpoint));
+        let mut is_repeatable = false;
+        for (field, column, value) in &stored {
+            let Some(text) = value.as_str() else { continue };
+            if text.contains("{{") {
+                is_repeatable = true;
                 continue;
-            };
-            values.insert(column.name.clone(), value.clone());
-            let Some(text) = value.as_str().filter(|text| !text.contains("{{")) else { continue };
+            }
             // Writing the same text into the same row again would change nothing.
             let is_first_edit =
                 self.page.path.contains('*') && legs.unique.is_empty() && text.contains(char::is_alphabetic);
@@ -116,15 +165,57 @@ impl Save<'_> {
                 legs.unique.push(text.to_owned());
             }
         }
-        let columns: Vec<_> = values.keys().map(String::as_str).collect();
-        notes.push(format!("Database: a row written to {}, by {}.", table.name, columns.join(", ")));
+        notes.push(format!("Database: a row written to {}, by {}.", table.name, row.columns()));
+        let unchecked = self.typed.iter().filter(|(field, _)| stored.iter().all(|(own, ..)| own != field));
+        let unchecked: Vec<_> = unchecked.map(|(field, _)| format!("{:?}", key_of(field))).collect();
         notes.extend((!unchecked.is_empty()).then(|| format!("Not checked: how {} is stored.", unchecked.join(", "))));
-        legs.row = Some((table.name.clone(), values));
+        let may_edit = !is_for_new(path) && (path.contains('*') || legs.texts.is_empty());
+        if may_edit && path.contains('*') && self.record.key(path, endpoint, table).is_none() {
+            notes.push(format!(
+                "Not checked: which row of {} is written. Go to the page by its path, or add the row's key to the values.",
+                table.name
+            ));
+        }
+        if may_edit && !is_repeatable && legs.unique.is_empty() {
+            notes.push(format!(
+                "Each run saves the same values on {path}. If that edits a row, reset it in setup, or a second run fails."
+            ));
+        }
+        legs.row = Some(row);
     }
 
-    pub fn legs(&self, tables: &Result<Vec<Layout>, String>, notes: &mut Vec<String>) -> Legs {
+    /// For a form that is to be turned down: what was typed must not be stored.
+    fn rejected(&self, rejection: &Rejection, tables: Result<&[Layout], String>, notes: &mut Vec<String>) -> Legs {
+        let (path, endpoint) = (&self.page.path, self.endpoint().unwrap_or_default());
+        notes.push(format!(
+            "Not checked: the API. The form on {path} is taken to be rejected, since {}.",
+            rejection.why
+        ));
+        let tables = if rejection.is_duplicate { Err("an older row has the same values".to_owned()) } else { tables };
+        let row = tables.and_then(|tables| self.table(tables, &endpoint)).map(|table| self.row_in(table, &endpoint));
+        notes.push(match &row {
+            Ok(row) => format!("Database: no row in {}, by {}.", row.table, row.columns()),
+            Err(why) => format!("Not checked: that the database stays as it is, since {why}."),
+        });
+        Legs { absence: row.ok().map(|row| row.check(Some("absent"))), ..Legs::default() }
+    }
+
+    /// `shown` are the texts that the task expects next, and `earlier` the rows that it has written so far.
+    pub fn legs(
+        &self,
+        tables: Result<&[Layout], String>,
+        shown: &[&str],
+        earlier: &[&Row],
+        notes: &mut Vec<String>,
+    ) -> Legs {
         let (mut legs, path) = (Legs { endpoint: self.endpoint(), ..Legs::default() }, &self.page.path);
         let endpoint = legs.endpoint.clone().unwrap_or_default();
+        let looks = endpoint.starts_with("GET ") || LOOKS.iter().any(|look| self.words(&endpoint).has_phrase(look));
+        if let Some(rejection) = Rejection::of(&self.typed, shown) {
+            let stores = !looks && !self.deletes(&endpoint);
+            let tables = if stores { tables } else { Err("the form adds nothing to look for".to_owned()) };
+            return self.rejected(&rejection, tables, notes);
+        }
         notes.push(match &legs.endpoint {
             Some(endpoint) => format!("API: {endpoint}."),
             None => {
@@ -138,16 +229,32 @@ impl Save<'_> {
         for field in self.form.iter().flat_map(|form| &form.fields).filter(is_empty) {
             notes.push(format!("{:?} on {path} is required, and the task does not fill it.", key_of(field)));
         }
-        let words = Words::of_identifier(&format!("{endpoint} {}", self.button.map_or("", |button| &button.name)));
-        if endpoint.starts_with("GET ") || LOOKS.iter().any(|look| words.has_phrase(look)) {
+        if self.deletes(&endpoint) {
+            match tables.and_then(|tables| self.deleted_row(tables, &endpoint, earlier)) {
+                Ok(row) => {
+                    notes.push(format!(
+                        "Database: a row of {} is there and then gone, by {}.",
+                        row.table,
+                        row.columns()
+                    ));
+                    // A row that was never there would pass for a deleted one.
+                    (legs.before, legs.absence) = (Some(row.check(Some("present"))), Some(row.check(Some("absent"))));
+                }
+                Err(why) => {
+                    notes.push(format!("Not checked: the database, since {why}. A lost delete on {path} may pass."))
+                }
+            }
+            return legs;
+        }
+        if looks {
             notes.push(format!("Not checked: the database, since the form on {path} seems to store nothing."));
             return legs;
         }
         let texts =
             self.typed.iter().filter(|(field, value)| is_stored_as_typed(field, value) && field.r#type != "number");
         legs.texts = texts.filter_map(|(_, value)| value.as_str().map(str::to_owned)).collect();
-        match tables.as_ref().map_err(String::clone).and_then(|tables| self.table(tables, &endpoint)) {
-            Ok(table) => self.store_in(table, &mut legs, notes),
+        match tables.and_then(|tables| self.table(tables, &endpoint)) {
+            Ok(table) => self.store_in(table, &endpoint, &mut legs, notes),
             Err(why) => notes.push(format!("Not checked: the database, since {why}. A lost write on {path} may pass.")),
         }
         legs
@@ -156,11 +263,10 @@ impl Save<'_> {
 
 impl Legs {
     /// As tool calls, for a step that others follow.
-    pub fn checks(self) -> impl Iterator<Item = (&'static str, Value)> {
-        let agree = self.row.as_ref().map(|(_, values)| values.clone()).unwrap_or_default();
+    pub fn checks(self) -> impl Iterator<Item = Check> {
+        let agree = self.row.as_ref().map(|row| row.values.clone()).unwrap_or_default();
         let api = self.endpoint.map(|endpoint| ("verify_api", json!({ "endpoint": endpoint, "agree": agree })));
-        api.into_iter()
-            .chain(self.row.map(|(table, values)| ("verify_database", json!({ "table": table, "values": values }))))
+        api.into_iter().chain(self.row.map(|row| row.check(None))).chain(self.absence)
     }
 
     /// As `verification_points`. Where the task checks no UI itself, the first text that it stores has to show.
@@ -175,7 +281,7 @@ impl Legs {
         });
         let mut points = Object::new();
         points.extend(self.endpoint.map(|endpoint| ("api_endpoint".to_owned(), endpoint.into())));
-        if let Some((table, values)) = self.row {
+        if let Some(Row { table, values }) = self.row {
             points.extend([("db_table".to_owned(), table.into()), ("expected_values".to_owned(), values.into())]);
         }
         if points.is_empty() && shown.is_none() {

@@ -2,9 +2,12 @@
 //!
 //! A step has one meaning in the graph or is an error: none is dropped or guessed. This crate opens no page and no file.
 
+mod deletion;
 mod legs;
 mod lookup;
 mod prose;
+mod record;
+mod rejection;
 mod task;
 mod walk;
 

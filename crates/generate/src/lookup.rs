@@ -1,5 +1,6 @@
 //! What a step's words name in the graph. No match is an error, and so are two.
 
+use crate::task::composed;
 use graph::{Button, Field, Form, Page};
 use input::suggestion;
 use intent::Element;
@@ -7,7 +8,7 @@ use intent::Element;
 /// Letter case, spacing, curly apostrophes and a label's colon or star do not count.
 pub fn same(one: &str, other: &str) -> bool {
     let plain = |text: &str| {
-        let text = text.trim_matches([' ', ':', '*']).to_lowercase().replace('’', "'");
+        let text = composed(text).trim_matches([' ', ':', '*']).to_lowercase().replace('’', "'");
         text.split_whitespace().collect::<Vec<_>>().join(" ")
     };
     plain(one) == plain(other)
@@ -46,6 +47,13 @@ impl<'a> Control<'a> {
     pub fn of_button(page: &'a Page, form: Option<&'a Form>, button: &'a Button) -> Self {
         let Button { name, selector, to, repeats, .. } = button;
         Self { page, name, selector: Some(selector), to: to.as_deref(), button: Some(button), form, repeats: *repeats }
+    }
+
+    /// Whether its selector leads to one row of many. A list may have had only that row when it was mapped.
+    /// `filled` is the form being filled, whose buttons the task has already chosen.
+    pub fn needs_row(&self, filled: Option<&Form>) -> bool {
+        let is_in_row = self.button.is_some_and(|button| button.selector.contains(":has-text("));
+        self.repeats || (is_in_row && (filled.is_none() || self.form != filled))
     }
 }
 
@@ -99,7 +107,7 @@ impl<'a> View<'a> {
         };
         let differs =
             |other: &Control| other.selector != first.selector && (other.to.is_none() || other.to != first.to);
-        if element.row.is_none() && (first.repeats || found.iter().any(differs)) {
+        if element.row.is_none() && found.iter().any(|control| control.needs_row(filled) || differs(control)) {
             let each: Vec<_> = found.iter().take(6).filter_map(|control| control.to.or(control.selector)).collect();
             return Err(format!(
                 "There are several {name:?} on {place} ({}). Name its row, or go to the page by its path.",
@@ -110,7 +118,13 @@ impl<'a> View<'a> {
     }
 
     /// The field that `fits`. One of `filled`, or of a form that was opened, comes first.
-    fn only(&self, name: &str, filled: Option<&Form>, fits: impl Fn(&Field) -> bool) -> Result<Found<'a>, String> {
+    fn only(
+        &self,
+        element: &Element,
+        filled: Option<&Form>,
+        fits: impl Fn(&Field) -> bool,
+    ) -> Result<Found<'a>, String> {
+        let name = &element.name;
         let all = || self.forms().flat_map(|(page, form)| form.fields.iter().map(move |field| (page, form, field)));
         let (mut found, shut): (Vec<_>, Vec<_>) =
             all().filter(|(_, _, field)| fits(field)).partition(|(_, form, _)| self.is_open(form));
@@ -119,6 +133,9 @@ impl<'a> View<'a> {
         found.retain(|each| Some(rank(each)) == best);
         let place = place(&self.pages);
         match (found.as_slice(), shut.first().and_then(|(_, form, _)| form.opened_by.as_ref())) {
+            ([(_, _, field)], _) if field.repeats && element.row.is_none() => {
+                Err(format!("There are several fields {name:?} on {place}. Name its row."))
+            }
             ([one], _) => Ok(*one),
             ([], Some(opener)) => Err(format!("{name:?} shows only after a click on {opener}. Add that step.")),
             ([], None) => {
@@ -134,17 +151,19 @@ impl<'a> View<'a> {
     pub fn field(&self, element: &Element, filled: Option<&Form>) -> Result<Found<'a>, String> {
         let labelled = |field: &Field| names(element, &field.label);
         let has_label = self.forms().any(|(_, form)| form.fields.iter().any(labelled));
-        self.only(&element.name, filled, |field| if has_label { labelled(field) } else { names(element, &field.name) })
+        self.only(element, filled, |field| if has_label { labelled(field) } else { names(element, &field.name) })
     }
 
     /// The group that has a radio of this name.
     pub fn radio(&self, element: &Element, filled: Option<&Form>) -> Result<Found<'a>, String> {
         let has_it = |field: &Field| field.r#type == "radio" && field.options.iter().any(|own| names(element, own));
-        self.only(&element.name, filled, has_it)
+        self.only(element, filled, has_it)
     }
 
     pub fn file_input(&self, filled: Option<&Form>) -> Result<Found<'a>, String> {
-        self.only("for a file", filled, |field| field.r#type == "file")
+        self.only(&Element { name: "for a file".to_owned(), ..Element::default() }, filled, |field| {
+            field.r#type == "file"
+        })
     }
 }
 

@@ -4,6 +4,7 @@ use intent::{Clause, PHRASINGS};
 use protocol::{Result, ToolError};
 use regex_lite::{Captures, Regex};
 use std::sync::LazyLock;
+use unicode_normalization::UnicodeNormalization;
 
 /// Headings under which prose is no step.
 const ASIDES: [&str; 6] = ["description", "summary", "context", "overview", "note", "notes"];
@@ -43,6 +44,11 @@ fn unmarked(step: &str) -> String {
     INLINE.replace_all(step, replace).into_owned()
 }
 
+/// With composed accents and plain spaces, so that texts that look the same are the same.
+pub(crate) fn composed(text: &str) -> String {
+    text.replace(['\u{a0}', '\u{2007}', '\u{202f}'], " ").nfc().collect()
+}
+
 /// The one way through `text`.
 pub(crate) fn clauses_of(text: &str) -> Result<Vec<Clause>> {
     match <[_; 1]>::try_from(intent::parse(text)?) {
@@ -58,7 +64,7 @@ pub(crate) fn only_logs_in(clause: &Clause) -> bool {
 
 impl Task {
     pub fn read(text: &str, shown: &str) -> Result<Self> {
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = composed(text).replace("\r\n", "\n").replace('\r', "\n");
         let text = UNREAD.replace_all(&text, |found: &Captures| "\n".repeat(found[0].matches('\n').count()));
         let lines: Vec<&str> = text.lines().collect();
         // One for each line, so that a clause keeps its line's number.

@@ -4,6 +4,7 @@ use crate::{
     Site,
     legs::{Legs, Save},
     lookup::{Control, Found, View, key_of, same},
+    record::Record,
 };
 use config::{Secrets, is_sensitive_name};
 use graph::{Field, Form, Page, address_of, fits, is_risky_name, template_of};
@@ -23,10 +24,11 @@ pub struct Walk<'a> {
     /// The form being filled, and what has gone into it.
     filled: Option<(&'a Page, &'a Form)>,
     typed: Vec<(&'a Field, Value)>,
+    record: Record,
     /// Every text that the task has typed, by which it may name what it has made.
     texts: Vec<String>,
     /// Each with the number of actions up to its own.
-    saves: Vec<(usize, Legs)>,
+    saves: Vec<(usize, Save<'a>)>,
     passwords: Passwords,
     notes: Vec<String>,
 }
@@ -53,9 +55,9 @@ impl<'a> Walk<'a> {
         let graph = site.graph;
         let origin = config::web_url(&graph.origin).map_err(ToolError::invalid)?;
         let start = graph.page(&graph.start).ok_or_else(|| ToolError::invalid("The graph lacks its start page."))?;
-        let (actions, filled, typed, texts, saves, passwords, notes) = Default::default();
+        let (actions, filled, typed, record, texts, saves, passwords, notes) = Default::default();
         let (view, target_url) = (View::of([start]), format!("{}{}", graph.origin, start.url));
-        Ok(Self { site, origin, view, target_url, actions, filled, typed, texts, saves, passwords, notes })
+        Ok(Self { site, origin, view, target_url, actions, filled, typed, record, texts, saves, passwords, notes })
     }
 
     pub fn take(&mut self, act: &Act) -> Taken {
@@ -71,7 +73,11 @@ impl<'a> Walk<'a> {
                 let (page, form) = self.filled.ok_or("No form has been filled.")?;
                 let button = form.buttons.first().filter(|button| !is_risky_name(&button.name));
                 let button = button.ok_or("The form has no button that plainly sends it. Say which to click.")?;
-                self.press(&[Control::of_button(page, Some(form), button)], button.selector.clone());
+                let control = Control::of_button(page, Some(form), button);
+                if control.needs_row(Some(form)) {
+                    return Err(format!("There are several {:?}. Say which to click, by its row.", button.name));
+                }
+                self.press(&[control], button.selector.clone(), None);
                 Ok(())
             }
             Act::Type { field, text } => self.type_into(field, text, false),
@@ -95,7 +101,9 @@ impl<'a> Walk<'a> {
                 self.as_written(act)
             }
             Act::Reload => {
+                let record = self.record.clone();
                 self.arrive(self.view.pages.clone());
+                self.record = record;
                 self.as_written(act)
             }
             Act::Verify(Claim::Checked { field, .. }) => {
@@ -114,7 +122,7 @@ impl<'a> Walk<'a> {
     }
 
     fn arrive(&mut self, pages: impl IntoIterator<Item = &'a Page>) {
-        self.view = View::of(pages);
+        (self.view, self.record) = (View::of(pages), Record::default());
         self.leave_form();
     }
 
@@ -149,6 +157,7 @@ impl<'a> Walk<'a> {
             self.actions.push(tool("browser_navigate", json!({ "url": address })));
         }
         self.arrive([page]);
+        self.record.address = Some(address.to_owned());
         Ok(())
     }
 
@@ -169,16 +178,24 @@ impl<'a> Walk<'a> {
         match self.view.controls(element, self.filled.map(|(_, form)| form)) {
             Ok(found) => {
                 let selector = found[0].selector.filter(|_| element.row.is_none());
-                self.press(&found, selector.map_or_else(|| element.target(), str::to_owned));
+                self.press(&found, selector.map_or_else(|| element.target(), str::to_owned), element.row.as_ref());
             }
             // What the task has made was not there to be mapped.
             Err(_) if self.texts.contains(&element.name) => {
                 self.actions.push(tool("browser_click", json!({ "target": element.target() })));
                 self.arrive(&self.site.graph.pages);
+                self.record.text = Some(element.name.clone());
             }
             Err(why) => return Err(why),
         }
         Ok(())
+    }
+
+    /// A step in a row is about that row, whatever the page is about.
+    fn name_row(&mut self, row: Option<&String>) {
+        if row.is_some() {
+            self.record = Record { address: None, text: row.cloned() };
+        }
     }
 
     /// The last action, if it is a form's that can take more.
@@ -186,8 +203,9 @@ impl<'a> Walk<'a> {
         self.actions.last_mut().filter(|action| action["submit"] == false)
     }
 
-    fn press(&mut self, found: &[Control<'a>], target: String) {
+    fn press(&mut self, found: &[Control<'a>], target: String, row: Option<&String>) {
         let (control, graph) = (found[0], self.site.graph);
+        self.name_row(row);
         let submits_filled = control.form.is_some() && control.form == self.filled.map(|(_, form)| form);
         match self.open_action().filter(|_| submits_filled && control.selector == Some(&target)) {
             Some(action) => action["submit"] = target.into(),
@@ -209,6 +227,7 @@ impl<'a> Walk<'a> {
         } else if control.to.is_some() {
             let pages: Option<Vec<_>> = found.iter().map(|control| graph.page(control.to?)).collect();
             self.arrive(pages.unwrap_or_default());
+            self.name_row(row);
         } else {
             self.view.clicked.extend(control.selector);
             if is_risky_name(control.name) {
@@ -219,8 +238,8 @@ impl<'a> Walk<'a> {
     }
 
     fn save(&mut self, page: &'a Page, form: Option<&'a Form>, button: Option<&'a graph::Button>) {
-        let save = Save { page, form, button, typed: std::mem::take(&mut self.typed) };
-        self.saves.push((self.actions.len(), save.legs(&self.site.tables, &mut self.notes)));
+        let save = Save { page, form, button, typed: std::mem::take(&mut self.typed), record: self.record.clone() };
+        self.saves.push((self.actions.len(), save));
         // The crawl sends nothing, so it has not seen where this leads.
         self.arrive(&self.site.graph.pages);
     }
@@ -296,9 +315,25 @@ impl<'a> Walk<'a> {
                 element.row.as_ref().map_or_else(|| field.selector.clone(), |_| element.field()).into();
         }
         (self.filled, self.view.pages) = (Some((page, form)), vec![page]);
+        self.name_row(element.row.as_ref());
         self.typed.retain(|(earlier, _)| *earlier != field);
         self.typed.push((field, value));
         Ok(())
+    }
+
+    /// The checks of each save, which depend on the steps around it.
+    fn legs(&mut self) -> Vec<(usize, Legs)> {
+        let mut all: Vec<(usize, Legs)> = Vec::new();
+        for (after, save) in &self.saves {
+            let checks =
+                self.actions[*after..].iter().take_while(|action| is_check(action)).map(|check| &check["args"]);
+            let shown: Vec<_> =
+                checks.filter(|args| args["expect"] == "visible").filter_map(|args| args["text"].as_str()).collect();
+            let earlier: Vec<_> = all.iter().filter_map(|(_, legs)| legs.row.as_ref()).collect();
+            let legs = save.legs(self.site.tables.as_deref().map_err(String::clone), &shown, &earlier, &mut self.notes);
+            all.push((*after, legs));
+        }
+        all
     }
 
     /// The mission's own keys, and the notes.
@@ -306,7 +341,7 @@ impl<'a> Walk<'a> {
         self.leave_form();
         let (mut points, mut unique) = (Value::Null, Vec::new());
         let mut is_checked_later = false;
-        for (after, mut legs) in self.saves.into_iter().rev() {
+        for (after, mut legs) in self.legs().into_iter().rev() {
             let is_last = self.actions[after..].iter().all(is_check) && !is_checked_later;
             is_checked_later = true;
             let has_ui = self.actions[after..].iter().any(|action| action["tool"] == "verify_ui");
@@ -318,10 +353,15 @@ impl<'a> Walk<'a> {
                 }
             }
             unique.append(&mut legs.unique);
+            let before = legs.before.take();
             if is_last {
+                self.actions.extend(legs.absence.take().map(|(name, args)| tool(name, args)));
                 points = legs.points(has_ui, &mut self.notes);
             } else {
                 self.actions.splice(after..after, legs.checks().map(|(name, args)| tool(name, args)));
+            }
+            if let Some((name, args)) = before {
+                self.actions.insert(after - 1, tool(name, args));
             }
         }
         if !is_checked_later {

@@ -106,6 +106,9 @@ pub struct Field {
     /// It has options beyond those listed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub more_options: bool,
+    /// It is the first of several of this name.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub repeats: bool,
     pub selector: String,
 }
 

@@ -9,7 +9,9 @@ use url::Url;
 const ACTING: &str = "del,rm,drop,logoff,signoff,exit,unsubscribe,subscribe,approve,accept,confirm,activate,\
     enable,publish,unpublish,restore,duplicate,clone,mark,complete,done,vote,upvote,downvote,like,unlike,follow,\
     unfollow,pay,buy,send,resend,run,restart,stop,retry,sync,flush,impersonate,move,assign,lock,unlock,regenerate,\
-    add to,cart add";
+    add to,cart add,empty,end session,session end,quit,kill,kick,void,withdraw,unlink,unassign";
+/// Bins, crosses, and the ways out.
+const SIGNS: [char; 9] = ['🗑', '🚮', '❌', '✖', '✕', '✗', '✘', '⏻', '🚪'];
 /// What may be toggled without a word to the server.
 const VIEWS: [&str; 8] = ["navigation", "nav", "menu", "sidebar", "dropdown", "modal", "panel", "sorting"];
 /// These are harmful also where an address runs its words together.
@@ -23,6 +25,8 @@ pub fn is_risky_name(name: &str) -> bool {
     let has_stem = |word: &str| STEMS.iter().any(|stem| word.contains(stem) && !word.ends_with(&format!("{stem}d")));
     let toggles = words.has("toggle") && !VIEWS.iter().any(|view| words.has(view));
     toggles
+        || name.contains(SIGNS)
+        || ["×", "x", "X"].contains(&name)
         || Actions::of(&words).harms()
         || ACTING.split(',').any(|verb| words.has_phrase(verb))
         || words.iter().any(has_stem)

@@ -2,7 +2,7 @@ use super::{GRAPH, page};
 use crate::support::{Database, Engine, Project, Ran, Reply, Site, assert_has, assert_lacks};
 use serde_json::{Value, json};
 
-const MISSION: &str = "task.mission.json";
+pub const MISSION: &str = "task.mission.json";
 const TASK: &str = "go to /items/new\ntype \"Desk lamp\" into Name\nclick \"Save\"\nverify \"Saved\" is visible\n";
 
 fn project_with_graph(origin: &str) -> Project {
@@ -20,7 +20,7 @@ fn project_with_graph(origin: &str) -> Project {
     project
 }
 
-async fn generate(project: &Project, task: &str) -> Ran {
+pub async fn generate(project: &Project, task: &str) -> Ran {
     project.write("task.md", task);
     project.barrhawk(&["generate", "task.md", "--force"]).await
 }
@@ -59,6 +59,22 @@ async fn markdown_as_people_write_it_gives_the_same_mission_and_replaces_none_un
     assert_has(&generate(&project, written).await.exits(0), "not as steps: line 4.");
     (plain["ticket_id"], plain["intent"]) = ("SHOP-12".into(), "Add a lamp".into());
     assert_eq!(project.json(MISSION), plain);
+}
+
+#[tokio::test]
+async fn decomposed_accents_and_no_break_spaces_give_the_same_mission() {
+    let project = project_with_graph("http://app.test");
+    let task = |typed: &str, shown: &str| TASK.replace("Desk lamp", typed).replace("Saved", shown);
+    generate(&project, &task("Café lamp", "Café lamp")).await.exits(0);
+    let plain = project.read(MISSION);
+    assert_has(&plain, "\"new\"");
+
+    for odd in ["Cafe\u{301} lamp", "Café\u{a0}lamp"] {
+        for task in [task(odd, "Café lamp"), task("Café lamp", odd)] {
+            generate(&project, &task).await.exits(0);
+            assert_eq!(project.read(MISSION), plain);
+        }
+    }
 }
 
 #[tokio::test]

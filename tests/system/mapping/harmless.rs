@@ -24,6 +24,30 @@ async fn the_server_gets_no_write_and_no_request_to_log_out_or_delete() {
 }
 
 #[tokio::test]
+async fn a_link_is_avoided_by_its_icon_its_title_or_its_question() {
+    let (site, project) = (Site::showing(include_str!("pages/wordless.html")).await, Project::new());
+    site.page("/fine", "<h1>Fine</h1>");
+
+    project.barrhawk(&["map", &site.url("/")]).await.exits(0);
+
+    assert_eq!(Vec::from_iter(site.routes_seen()), ["GET /", "GET /delete.png", "GET /fine"]);
+}
+
+#[tokio::test]
+async fn the_browser_fetches_nothing_ahead() {
+    let (site, project) = (Site::start().await, Project::new());
+    site.reply("GET /", Reply::html(include_str!("pages/ahead.html")).header("speculation-rules", "\"/rules\""));
+    let rules = r#"{ "prefetch": [{ "urls": ["/header/delete"] }] }"#;
+    site.reply("GET /rules", Reply::new("application/speculationrules+json", rules));
+    site.reply("GET /data", Reply::new("text/plain", "Preloaded").after(300));
+
+    project.barrhawk(&["map", &site.url("/")]).await.exits(0);
+
+    assert_eq!(Vec::from_iter(site.routes_seen()), ["GET /", "GET /data", "GET /rules"]);
+    assert_eq!(page(&project, "/")["heading"], "Preloaded");
+}
+
+#[tokio::test]
 async fn a_crawl_that_cannot_begin_replaces_no_file() {
     let (site, project) = (Site::start().await, Project::new());
     let old = r#"{ "origin": "http://old.test", "pages": [] }"#;

@@ -4,6 +4,7 @@ mod crawling;
 mod django;
 mod generating;
 mod harmless;
+mod rows;
 
 use crate::support::Project;
 use serde_json::Value;

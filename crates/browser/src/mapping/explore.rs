@@ -5,7 +5,7 @@ use super::{
     survey::{Control, Request, Survey, endpoint_of},
 };
 use crate::{Target, page::Page};
-use graph::{Button, LeftOut, Link, Reason, Scope, Sighting, Templates, Visit, address_of, is_risky_name, template_of};
+use graph::{Button, LeftOut, Link, Reason, Scope, Sighting, Templates, Visit, address_of, template_of};
 use serde_json::{Value, json};
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -186,11 +186,10 @@ impl<'a> Explorer<'a> {
             self.leave_out(Reason::Crowded, format!("links or forms of {}", self.found.path));
         }
         for (to, mut group) in groups.into_iter().take(MAX_LINKS) {
-            let is_risky = |link: &Control| link.writes || is_risky_name(&link.name);
             // A "Delete" link may share its address with a harmless one, as Rails's do, if its markup has the method.
             let named_risky: BTreeSet<_> =
-                group.iter().filter(|(_, link)| !link.writes && is_risky(link)).map(|(url, _)| url.clone()).collect();
-            let is_avoided = |url: &Url, link: &Control| is_risky(link) || named_risky.contains(url);
+                group.iter().filter(|(_, link)| !link.writes && link.is_risky()).map(|(url, _)| url.clone()).collect();
+            let is_avoided = |url: &Url, link: &Control| link.is_risky() || named_risky.contains(url);
             let repeats = to.contains('*') && group.iter().any(|(url, _)| *url != group[0].0);
             group.sort_by_cached_key(|(url, link)| {
                 (is_avoided(url, link) || self.scope.objection(url).is_some(), !link.is_shown, url.query().is_some())
@@ -251,9 +250,9 @@ impl<'a> Explorer<'a> {
         let selectors = self.selectors(buttons.iter()).await?;
         let mut is_disturbed = false;
         for (control, selector) in buttons.into_iter().zip(selectors) {
-            let repeats = counts[&kind_of(&control)] > 1;
+            let (repeats, is_risky) = (counts[&kind_of(&control)] > 1, control.is_risky());
             let mut button = Button { name: control.name, selector, repeats, ..Button::default() };
-            if control.writes || is_risky_name(&button.name) || is_risky_name(&control.hints) {
+            if is_risky {
                 self.leave_out(Reason::Risky, format!("button {:?} on {}", button.name, self.found.path));
             } else if Instant::now() + RESERVE > self.page.cx.call.deadline {
                 is_crowded = true;

@@ -19,7 +19,8 @@ impl ReadOnly {
     /// What each tab and frame is told before it runs a script.
     pub fn commands() -> [(&'static str, Value); 3] {
         [
-            ("Fetch.enable", json!({})),
+            // Only its answer tells a `Speculation-Rules` header's file from any other preload.
+            ("Fetch.enable", json!({ "patterns": [{}, { "resourceType": "Other", "requestStage": "Response" }] })),
             ("Network.setBypassServiceWorker", json!({ "bypass": true })),
             ("Page.addScriptToEvaluateOnNewDocument", json!({ "source": SCRIPT, "runImmediately": true })),
         ]
@@ -42,6 +43,9 @@ impl ReadOnly {
     fn allows(&self, paused: &Value) -> bool {
         let (request, kind) = (&paused["request"], text(paused, "resourceType"));
         let Ok(url) = Url::parse(text(request, "url")) else { return false };
+        if is_speculation_rules(paused) {
+            return false;
+        }
         // A server answers a preflight without acting, and the request that follows is judged by itself.
         let is_preflight =
             request["method"] == "OPTIONS" && request["headers"]["Access-Control-Request-Method"].is_string();
@@ -51,6 +55,14 @@ impl ReadOnly {
                 && (is_asset || !self.scope.is_risky(&url))
                 && (kind != "Document" || self.scope.holds(&url)))
     }
+}
+
+/// The browser would fetch what such a file names without asking.
+fn is_speculation_rules(paused: &Value) -> bool {
+    paused["responseHeaders"].as_array().into_iter().flatten().any(|header| {
+        text(header, "name").eq_ignore_ascii_case("content-type")
+            && text(header, "value").to_lowercase().contains("speculationrules")
+    })
 }
 
 fn is_picture(url: &Url) -> bool {

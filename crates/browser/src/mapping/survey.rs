@@ -1,7 +1,7 @@
 //! What `page/survey.js` says of a page.
 
 use crate::page::{Page, Stop};
-use graph::Scope;
+use graph::{Scope, is_risky_name};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 use tool::ToolError;
@@ -37,6 +37,13 @@ pub struct Control {
     pub is_file: bool,
 }
 
+impl Control {
+    /// Whether following or pressing it may log out or change data.
+    pub fn is_risky(&self) -> bool {
+        self.writes || is_risky_name(&self.name) || is_risky_name(&self.hints)
+    }
+}
+
 /// A method and a URL.
 pub type Request = (String, String);
 
@@ -54,6 +61,7 @@ pub struct Form {
 struct Submit {
     name: String,
     selector: String,
+    repeats: bool,
     request: Option<Request>,
 }
 
@@ -69,10 +77,10 @@ pub fn endpoint_of((method, url): &Request, scope: &Scope) -> Option<String> {
 impl Form {
     pub fn for_graph(self, opened_by: Option<&String>, scope: &Scope) -> graph::Form {
         let endpoint = self.request.and_then(|request| endpoint_of(&request, scope));
-        let button = |Submit { name, selector, request }| {
+        let button = |Submit { name, selector, repeats, request }| {
             let own = request.and_then(|request| endpoint_of(&request, scope));
             let sends = own.into_iter().filter(|own| Some(own) != endpoint.as_ref()).collect();
-            graph::Button { name, selector, sends, ..graph::Button::default() }
+            graph::Button { name, selector, sends, repeats, to: None }
         };
         let buttons = self.buttons.into_iter().map(button).collect();
         graph::Form { selector: self.selector, opened_by: opened_by.cloned(), endpoint, fields: self.fields, buttons }
