@@ -144,6 +144,9 @@ pub struct Run {
     /// Record each mission, through ffmpeg
     #[arg(long)]
     pub video: bool,
+    /// Serve the dashboard while the missions run
+    #[arg(long)]
+    pub dashboard: bool,
     /// Where reports go [default: .barrhawk/reports]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,

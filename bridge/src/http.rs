@@ -3,14 +3,16 @@
 use crate::{ToolChoice, mcp, router::Router};
 use axum::{Json, http::header::CONTENT_TYPE, routing::get};
 use component::http::Port;
-use protocol::{Address, Result, ToolError, message::ComponentState};
+use protocol::{Address, Result, ToolError, dashboard::Inquiry, message::ComponentState};
 use std::{net::TcpListener, sync::Arc};
 
 pub fn serve(listener: TcpListener, router: &Arc<Router>, tools: ToolChoice) -> Result<()> {
     let [listed, measured, watched] = [(); 3].map(|()| router.clone());
     let metrics = async move || {
+        // The rest is still worth having while Doctor is down.
+        let latencies = measured.inquire(Inquiry::Latencies).await.unwrap_or_default();
         let components = measured.components();
-        ([(CONTENT_TYPE, "text/plain; version=0.0.4")], measured.metrics.lock().render(&components))
+        ([(CONTENT_TYPE, "text/plain; version=0.0.4")], measured.metrics.lock().render(&components) + latencies.as_str().unwrap_or_default())
     };
     let trouble = move || {
         let failed = watched

@@ -2,6 +2,7 @@
 //!
 //! It reads envelopes and never payloads, and knows no tool.
 
+mod dashboard;
 mod http;
 mod instances;
 mod mcp;
@@ -46,7 +47,8 @@ impl Bridge {
         let bound = ports::bind(&settings, binding)?;
         let router = Router::new(settings.clone());
         let (mut ports, mut listing, mut listeners) = (None, None, [None, None, None]);
-        if let Some((numbers, [own, doctor, igor, frankenstein])) = bound {
+        if let Some((numbers, [own, doctor, igor, frankenstein], page)) = bound {
+            dashboard::serve(page, &router)?;
             http::serve(own, &router, tools)?;
             listing =
                 instances::list(&settings.root, numbers).inspect_err(|error| tracing::warn!("{}", error.message)).ok();
@@ -58,6 +60,16 @@ impl Bridge {
             router.spawn(id, listener);
         }
         Ok(Self { router, ports, _listing: listing })
+    }
+
+    /// None when no port is open.
+    pub fn dashboard_url(&self) -> Option<&str> {
+        self.router.hub.url()
+    }
+
+    /// Has the dashboard link to the reports in this folder, and not to those in the usual one.
+    pub fn show_reports_in(&self, folder: std::path::PathBuf) {
+        *self.router.hub.reports.lock() = folder;
     }
 
     pub fn bus(&self) -> &Bus {

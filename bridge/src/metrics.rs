@@ -30,6 +30,11 @@ impl Metrics {
         self.call_time += time;
     }
 
+    /// How many messages were routed, and how many MCP calls passed and failed.
+    pub fn totals(&self) -> (u64, [u64; 2]) {
+        (self.messages.values().sum(), self.calls)
+    }
+
     pub fn render(&self, components: &[Component]) -> String {
         let mut text = String::new();
         let mut family = |name: &str, help: &str, samples: Vec<(String, String)>| {

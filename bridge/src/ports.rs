@@ -24,10 +24,12 @@ pub struct Ports {
     pub doctor: u16,
     pub igor: u16,
     pub frankenstein: u16,
+    #[serde(default)]
+    pub dashboard: u16,
 }
 
-/// The listeners of Bridge, Doctor, the resident Igor and Frankenstein.
-pub fn bind(settings: &Settings, binding: Binding) -> Result<Option<(Ports, [TcpListener; 4])>> {
+/// The listeners of Bridge, Doctor, the resident Igor and Frankenstein, and that of the dashboard.
+pub fn bind(settings: &Settings, binding: Binding) -> Result<Option<(Ports, [TcpListener; 4], TcpListener)>> {
     let bind_from = |first: u16| {
         let bind = |offset: u16| {
             let port = if first == 0 { 0 } else { first + offset };
@@ -40,18 +42,22 @@ pub fn bind(settings: &Settings, binding: Binding) -> Result<Option<(Ports, [Tcp
         Binding::Configured => bind_from(settings.bridge.port),
         Binding::Preferred => bind_from(settings.bridge.port).or_else(|_| bind_from(0)),
     };
-    let listeners = listeners.map_err(|(port, error)| refusal(settings, port, &error))?;
-    let [bridge, doctor, igor, frankenstein] =
-        listeners.each_ref().map(|listener| listener.local_addr().map_or(0, |address| address.port()));
-    Ok(Some((Ports { bridge, doctor, igor, frankenstein }, listeners)))
+    let listeners = listeners.map_err(|(port, error)| refusal(settings, port, &error, "first port with BARRHAWK_PORT"))?;
+    let wanted = settings.bridge.dashboard_port;
+    let page = TcpListener::bind((Ipv4Addr::LOCALHOST, wanted))
+        .or_else(|error| if binding == Binding::Preferred { TcpListener::bind((Ipv4Addr::LOCALHOST, 0)) } else { Err(error) })
+        .map_err(|error| refusal(settings, wanted, &error, "port with BARRHAWK_DASHBOARD_PORT"))?;
+    let number = |listener: &TcpListener| listener.local_addr().map_or(0, |address| address.port());
+    let [bridge, doctor, igor, frankenstein] = listeners.each_ref().map(number);
+    Ok(Some((Ports { bridge, doctor, igor, frankenstein, dashboard: number(&page) }, listeners, page)))
 }
 
-fn refusal(settings: &Settings, port: u16, error: &io::Error) -> ToolError {
-    let advice = "Choose another first port with BARRHAWK_PORT, or 0 for any free ones.";
+fn refusal(settings: &Settings, port: u16, error: &io::Error, choice: &str) -> ToolError {
+    let advice = format!("Choose another {choice}, or 0 for any free ones.");
     if error.kind() != io::ErrorKind::AddrInUse {
         return ToolError::unreachable(format!("Port {port} cannot be opened: {error}. {advice}"));
     }
-    let is_holder = |ports: Ports| [ports.bridge, ports.doctor, ports.igor, ports.frankenstein].contains(&port);
+    let is_holder = |ports: Ports| [ports.bridge, ports.doctor, ports.igor, ports.frankenstein, ports.dashboard].contains(&port);
     let listed = running_instances(&settings.root)
         .into_iter()
         .find(|instance| is_holder(instance.ports))

@@ -1,11 +1,12 @@
 //! Carries each message to its process, and answers those that are for Bridge.
 
-use crate::{metrics::Metrics, supervisor::Supervisor};
+use crate::{dashboard::Hub, metrics::Metrics, supervisor::Supervisor};
 use component::Bus;
 use config::Settings;
 use parking_lot::Mutex;
 use protocol::{
     Address, Envelope, Message, Result, Role, ToolError,
+    dashboard::Happening,
     message::{Component, ComponentState, Components, ListComponents, Progress, RetireIgor, SpawnIgor},
 };
 use std::{
@@ -22,12 +23,14 @@ use tokio::{
 
 /// How many messages may wait for one process. Past that, requests are refused and others dropped.
 const QUEUE: usize = 4096;
-const RETIRE_WITHIN: Duration = Duration::from_secs(3);
+pub const RETIRE_WITHIN: Duration = Duration::from_secs(3);
 
 /// Bridge's hold on one child, whichever process is that child at the moment.
 struct Slot {
     status: Component,
     inbox: mpsc::Sender<Envelope>,
+    /// Has its process ended, and another started.
+    replace: Arc<Notify>,
     /// Takes the time by which it has to have ended.
     stop: Option<(oneshot::Sender<Instant>, JoinHandle<()>)>,
 }
@@ -41,6 +44,7 @@ struct Children {
 pub struct Router {
     pub bus: Bus,
     pub settings: Arc<Settings>,
+    pub hub: Hub,
     pub metrics: Mutex<Metrics>,
     /// What Doctor last said of each MCP call that asked for progress.
     pub progress: Mutex<HashMap<u64, String>>,
@@ -57,6 +61,7 @@ impl Router {
                 bus: Bus::new(Address::Bridge, move |envelope| {
                     me.upgrade().into_iter().zip([envelope]).for_each(|(me, envelope)| me.route(envelope))
                 }),
+                hub: Hub::new(settings.clone()),
                 settings,
                 metrics: Mutex::default(),
                 progress: Mutex::default(),
@@ -77,6 +82,7 @@ impl Router {
     pub fn route(self: &Arc<Self>, envelope: Envelope) {
         tracing::debug!("{} → {} {}", envelope.from, envelope.to, envelope.kind);
         self.metrics.lock().count(&envelope);
+        self.hub.routed(&envelope);
         let (to, asked, wants_reply) = (envelope.to, (&envelope).into(), envelope.wants_reply);
         let delivered = if to == Address::Bridge {
             self.bus.receive(envelope).map_or(Ok(()), |message| self.handle(message))
@@ -100,6 +106,7 @@ impl Router {
             ListComponents::TYPE => self.bus.reply((&message).into(), Ok(Components(self.components()))),
             SpawnIgor::TYPE => self.spawn(message.read::<SpawnIgor>()?.id, None),
             RetireIgor::TYPE => drop(self.stop(message.read::<RetireIgor>()?.id, Instant::now() + RETIRE_WITHIN)),
+            Happening::TYPE => self.hub.pass_on(&message)?,
             Progress::TYPE => {
                 let Progress { call, message } = message.read()?;
                 self.progress.lock().entry(call).and_modify(|latest| *latest = message);
@@ -115,9 +122,10 @@ impl Router {
             return;
         }
         let ((inbox, messages), (stop, stopped)) = (mpsc::channel(QUEUE), oneshot::channel());
-        let task = tokio::spawn(Supervisor::new(self.clone(), id, listener, messages).run(stopped));
+        let replace = Arc::new(Notify::new());
+        let task = tokio::spawn(Supervisor::new(self.clone(), id, listener, messages).run(stopped, replace.clone()));
         let status = Component { id, role: id.role(), pid: None, state: ComponentState::Starting, restarts: 0 };
-        children.slots.insert(id, Slot { status, inbox, stop: Some((stop, task)) });
+        children.slots.insert(id, Slot { status, inbox, replace, stop: Some((stop, task)) });
     }
 
     fn stop(&self, id: Address, by: Instant) -> Option<JoinHandle<()>> {
@@ -126,6 +134,13 @@ impl Router {
         let (stop, task) = slot.stop.take()?;
         slot.status.state = ComponentState::Stopping;
         stop.send(by).ok().map(|()| task)
+    }
+
+    /// Ends a child's process and starts another. False if it has none that runs.
+    pub fn replace(&self, id: Address) -> bool {
+        let children = self.children.lock();
+        let running = children.slots.get(&id).filter(|slot| slot.status.pid.is_some() && slot.stop.is_some());
+        running.map(|slot| slot.replace.notify_waiters()).is_some()
     }
 
     pub fn stop_all(&self, role: Role, by: Instant) -> Vec<JoinHandle<()>> {

@@ -1,8 +1,9 @@
 //! One task owns each child: it starts it, feeds it, watches it and starts it again.
 
 use crate::{
+    dashboard::Life,
     restart::{Restart, Restarts},
-    router::Router,
+    router::{RETIRE_WITHIN, Router},
 };
 use command_fds::{CommandFdExt, FdMapping};
 use component::{Asked, LISTENER_FD, Start};
@@ -20,7 +21,7 @@ use std::{collections::HashMap, io, net::TcpListener, process::Stdio, sync::Arc,
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     process::{Child, ChildStderr, Command},
-    sync::{mpsc, oneshot},
+    sync::{Notify, mpsc, oneshot},
     time::{Instant, MissedTickBehavior, interval, sleep, timeout_at},
 };
 use tokio_util::{codec::FramedRead, sync::CancellationToken};
@@ -32,6 +33,8 @@ const WRITE_AHEAD_BYTES: usize = 64 << 10;
 
 enum Ending {
     Stopped,
+    /// Someone asked for a new process.
+    Replaced,
     /// Why it is gone.
     Crashed(String),
 }
@@ -58,14 +61,19 @@ impl Supervisor {
         Self { router, id, listener, inbox, owed: HashMap::new(), unheard: Vec::new() }
     }
 
-    pub async fn run(mut self, mut stop: oneshot::Receiver<Instant>) {
+    pub async fn run(mut self, mut stop: oneshot::Receiver<Instant>, replace: Arc<Notify>) {
         let (router, id) = (self.router.clone(), self.id);
         let mut restarts = Restarts::new(router.settings.bridge.restarts.clone());
         let has_failed = loop {
-            let ending = self.live(&mut stop).await.unwrap_or_else(|error| Ending::Crashed(format!("failed: {error}")));
-            let Ending::Crashed(why) = ending else { break false };
+            let ending = self.live(&mut stop, &replace).await.unwrap_or_else(|error| Ending::Crashed(format!("failed: {error}")));
+            router.lived(id, if let Ending::Crashed(why) = &ending { Life::Crashed(why) } else { Life::Ended });
+            let (why, restart) = match ending {
+                Ending::Stopped => break false,
+                Ending::Replaced => ("was ended from the dashboard".to_owned(), Restart::After(Duration::ZERO)),
+                Ending::Crashed(why) => (why, restarts.after_exit(Instant::now())),
+            };
             self.settle_debts(&why);
-            let Restart::After(delay) = restarts.after_exit(Instant::now()) else {
+            let Restart::After(delay) = restart else {
                 tracing::error!("{id} {why}, and has crashed too often. It is not started again.");
                 break true;
             };
@@ -132,7 +140,14 @@ impl Supervisor {
     }
 
     /// Runs one process from its start to its end.
-    async fn live(&mut self, stop: &mut oneshot::Receiver<Instant>) -> io::Result<Ending> {
+    async fn live(&mut self, stop: &mut oneshot::Receiver<Instant>, replace: &Notify) -> io::Result<Ending> {
+        let mut told_to_end = std::pin::pin!(async {
+            tokio::select! {
+                biased;
+                by = stop => (by.unwrap_or_else(|_| Instant::now()), Ending::Stopped),
+                () = replace.notified() => (Instant::now() + RETIRE_WITHIN, Ending::Replaced),
+            }
+        });
         let mut child = self.spawn()?;
         let (pid, settings) = (child.id(), self.router.settings.clone());
         let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
@@ -142,6 +157,7 @@ impl Supervisor {
         tokio::spawn(relay(stderr, flood.clone()));
         let signal = |signal| pid.map(|pid| killpg(Pid::from_raw(pid.cast_signed()), signal));
         self.router.update(self.id, |status| status.pid = pid);
+        self.router.lived(self.id, Life::Started);
 
         let mut unwritten = serde_json::to_vec(&Start {
             id: self.id,
@@ -164,15 +180,16 @@ impl Supervisor {
                         (unwritten, written) = (Vec::new(), 0);
                     }
                 }
-                by = &mut *stop => {
+                (by, ending) = &mut told_to_end => {
+                    self.router.lived(self.id, Life::Ending);
                     drop(stdin);
                     // One that is stopped gets to clean up too.
                     signal(Signal::SIGCONT);
-                    match timeout_at(by.unwrap_or_else(|_| Instant::now()), child.wait()).await {
+                    match timeout_at(by, child.wait()).await {
                         Ok(_) => tracing::info!("{} has ended.", self.id),
                         Err(_) => tracing::warn!("{} did not end in time, and is killed.", self.id),
                     }
-                    break Ending::Stopped;
+                    break ending;
                 }
                 line = lines.next() => match line.map(|line| Ok::<Envelope, io::Error>(serde_json::from_slice(&line?)?)) {
                     Some(Ok(message)) if message.from == self.id => {
@@ -207,7 +224,10 @@ impl Supervisor {
     fn hear(&mut self, message: Envelope) {
         match message.kind.as_str() {
             Heartbeat::TYPE => {}
-            Ready::TYPE => self.router.update(self.id, |status| status.state = ComponentState::Ready),
+            Ready::TYPE => {
+                self.router.update(self.id, |status| status.state = ComponentState::Ready);
+                self.router.lived(self.id, Life::Ready);
+            }
             _ => {
                 self.unheard.clear();
                 message.reply_to.and_then(|request| self.owed.remove(&request));

@@ -107,7 +107,7 @@ impl Doctor {
         }
         if self.toolbox.spec(&name).is_some() {
             cx.begin(Origin::Call, false, Some(OWN_TOOL_LIMIT));
-            return self.toolbox.call(&name, args, cx).await.result;
+            return self.dashboard.timed(&name, self.toolbox.call(&name, args, cx)).await.result;
         }
         let note = self.require_tool(&name).await?;
         let (plan, cancel) = {

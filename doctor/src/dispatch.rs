@@ -39,6 +39,7 @@ impl Doctor {
     /// The session's Igor, and whether it has had the session before.
     async fn place(&self, plan: &Plan) -> Result<(Address, bool)> {
         loop {
+            self.dashboard.unpaused().await;
             let room = self.room.notified();
             let placement = self.pool.lock().place(&plan.session);
             match placement {
@@ -93,6 +94,7 @@ impl Doctor {
             let igor;
             (igor, plan.resumes) = placed?;
             tracked.update(|record| record.igor = Some(igor));
+            self.task_began(&plan, igor);
             let mut reply = pin!(self.bus.request(igor, &plan));
             if let Some(outcome) = tracked.cancel.run_until_cancelled(&mut reply).await {
                 return outcome;
@@ -110,6 +112,7 @@ impl Doctor {
         }
         self.learn_from(tracked, plan.origin).await;
         tracked.finish(outcome.status, outcome.error.clone());
+        self.task_ended(&plan, tracked);
         outcome
     }
 }

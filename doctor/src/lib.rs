@@ -6,6 +6,7 @@ mod bag;
 mod branches;
 mod catalog;
 mod clients;
+mod dashboard;
 mod dispatch;
 mod failures;
 mod http;
@@ -31,6 +32,7 @@ use plans::Plans;
 use pool::Pool;
 use protocol::{
     Envelope, Message, Result, Shelf, ToolError, ToolSpec,
+    dashboard::{Inquiry, Steering},
     message::{
         CallTool, CancelCall, CloseSession, ExecutePlan, Exited, FetchShelf, ListBuiltIns, ListTools, PlanAccepted,
         PlanPaused, StepCompleted, StepFailed, StepStarted, Tools,
@@ -58,6 +60,7 @@ pub struct Doctor {
     clients: Clients,
     runs: runs::Shared,
     swarms: swarm::Gate,
+    dashboard: dashboard::Desk,
 }
 
 impl Component for Doctor {
@@ -75,6 +78,7 @@ impl Component for Doctor {
             clients: Clients::default(),
             runs: runs::Shared::default(),
             swarms: swarm::Gate::default(),
+            dashboard: dashboard::Desk::default(),
             bus,
             settings,
         });
@@ -97,7 +101,13 @@ impl Component for Doctor {
             ListBuiltIns::TYPE => {
                 self.bus.answer(message, |_: ListBuiltIns| async move { doctor.built_ins().await.map(Tools) })
             }
-            Shelf::TYPE => *self.shelf.lock() = Some(Arc::new(message.read()?)),
+            Shelf::TYPE => {
+                let shelf = Arc::new(message.read()?);
+                let former = self.shelf.lock().replace(Arc::clone(&shelf));
+                self.announce_shelf(former.as_deref(), &shelf);
+            }
+            Steering::TYPE => self.dashboard.steer(message.read()?),
+            Inquiry::TYPE => self.bus.answer(message, |inquiry: Inquiry| doctor.inquire(inquiry)),
             FetchShelf::TYPE => {
                 self.bus.answer(message, |_: FetchShelf| async move { Ok(Shelf::clone(&*doctor.shelf().await)) })
             }

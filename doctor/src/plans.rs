@@ -35,9 +35,25 @@ pub struct StepRecord {
     pub outcome: Option<StepOutcome>,
 }
 
+impl StepRecord {
+    pub fn status(&self, plan: PlanStatus) -> &'static str {
+                match (self.outcome.as_ref().map(|outcome| &outcome.result), self.has_started) {
+                    (Some(Ok(_)), _) => "completed",
+                    (Some(Err(error)), _) if error.kind == ErrorKind::Cancelled => "cancelled",
+                    (Some(Err(_)), _) => "failed",
+                    (None, true) if plan == PlanStatus::Paused => "paused",
+                    (None, true) => "executing",
+                    (None, false) if plan.is_final() => "skipped",
+                    (None, false) => "pending",
+                }
+    }
+}
+
 #[derive(Default)]
 pub struct Record {
     pub status: PlanStatus,
+    /// The name of the mission that it runs.
+    pub mission: Option<String>,
     pub igor: Option<Address>,
     pub steps: Vec<StepRecord>,
     /// What went wrong outside any step.
@@ -58,7 +74,7 @@ pub struct Record {
 pub struct Tracked {
     pub id: PlanId,
     pub cancel: CancellationToken,
-    origin: Origin,
+    pub origin: Origin,
     record: watch::Sender<Record>,
 }
 
@@ -130,15 +146,7 @@ impl Tracked {
     pub fn step_views(&self) -> Vec<Value> {
         self.read(|record| {
             let view = |step: &StepRecord| {
-                let status = match (step.outcome.as_ref().map(|outcome| &outcome.result), step.has_started) {
-                    (Some(Ok(_)), _) => "completed",
-                    (Some(Err(error)), _) if error.kind == ErrorKind::Cancelled => "cancelled",
-                    (Some(Err(_)), _) => "failed",
-                    (None, true) if record.status == PlanStatus::Paused => "paused",
-                    (None, true) => "executing",
-                    (None, false) if record.status.is_final() => "skipped",
-                    (None, false) => "pending",
-                };
+                let status = step.status(record.status);
                 let (outcome, result) = (step.outcome.as_ref(), step.outcome.as_ref().map(|outcome| outcome.result.as_ref()));
                 let output = result.and_then(Result::ok);
                 without_nulls(json!({
@@ -207,6 +215,11 @@ impl Plans {
 
     pub fn listed(&self) -> Vec<Arc<Tracked>> {
         self.listed.lock().iter().cloned().collect()
+    }
+
+    /// Those that an Igor has, or that wait for one.
+    pub fn followed(&self) -> Vec<Arc<Tracked>> {
+        self.followed.lock().values().cloned().collect()
     }
 
     pub fn find(&self, id: &str) -> Result<Arc<Tracked>> {

@@ -106,6 +106,10 @@ impl Pool {
         }
     }
 
+    pub fn sessions(&self) -> impl Iterator<Item = (Address, &SessionId)> {
+        self.members.iter().flat_map(|(id, member)| member.sessions.iter().map(|session| (*id, session)))
+    }
+
     pub fn sessions_on(&self, id: Address) -> usize {
         self.members.get(&id).map_or(0, |member| member.sessions.len())
     }

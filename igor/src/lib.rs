@@ -3,6 +3,7 @@
 //! It decides nothing about what to run or where, and writes no mission, lock file or report.
 
 mod executor;
+mod glance;
 mod healing;
 mod lightning;
 mod recording;
@@ -24,6 +25,7 @@ use executor::Execution;
 use parking_lot::Mutex;
 use protocol::{
     Address, Envelope, Message, Origin, Plan, PlanId, Result, SessionId, ToolError,
+    dashboard::Glance,
     message::{
         CancelPlan, CloseSession, DescribeIgor, ExecutePlan, FetchShelf, IgorState, PlanAccepted, RecallSession,
         ResumePlan,
@@ -69,6 +71,7 @@ impl Igor {
     fn session_for(&self, plan: &Plan) -> SharedSession {
         let open = || {
             let cx = Context::new(self.settings.clone(), self.process.clone());
+            self.process.get_or_default::<browser::Lookout>().add(&plan.session, &cx);
             plan.resumes.then(|| browser::mark_lost(&cx));
             (Arc::new(Session::new(cx).into()), plan.origin == Origin::Call)
         };
@@ -142,6 +145,7 @@ impl Component for Igor {
                 tokio::spawn(async move { session?.lock().await.resume.take()?.send(()).ok() });
             }
             CloseSession::TYPE => drop(self.sessions.lock().remove(&message.read::<CloseSession>()?.session)),
+            Glance::TYPE => self.bus.answer(message, |glance: Glance| self.clone().glance(glance.session)),
             DescribeIgor::TYPE => self.bus.reply(message.into(), Ok(self.state())),
             RecallSession::TYPE => {
                 self.bus.answer(message, |recall: RecallSession| {

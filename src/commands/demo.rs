@@ -71,7 +71,7 @@ pub async fn command(flags: Flags, Demo { serve, port, database, redesigned, bug
             ..RunOptions::default()
         };
         let mut progress = Progress::new(root.clone());
-        let summary = run_missions(settings.clone(), options, &mut progress, &mut interrupts).await?;
+        let summary = run_missions(settings.clone(), options, bridge::Binding::None, &mut progress, &mut interrupts).await?;
         let Some(summary) = summary.filter(|_| !progress.is_interrupted) else { return Ok(INTERRUPTED) };
         if progress.last.is_none_or(|report| report.status != expected) {
             return Ok(summary.exit_status.max(1));

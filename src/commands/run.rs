@@ -7,7 +7,7 @@ use protocol::{Address, Result};
 use std::{pin::pin, sync::Arc};
 
 pub async fn command(flags: Flags, run: Run) -> Result<u8> {
-    let Run { paths, base_url, vars, workers, retries, filter, shard, no_healer, fail_on_heal, video, out } = run;
+    let Run { paths, base_url, vars, workers, retries, filter, shard, no_healer, fail_on_heal, video, dashboard, out } = run;
     let settings = Settings::load(Flags { base_url, ..flags })?;
     let vars = vars.into_iter().map(|(name, value)| (name, value.into())).collect();
     let out = out.map(|out| std::path::absolute(&out).unwrap_or(out));
@@ -30,7 +30,8 @@ pub async fn command(flags: Flags, run: Run) -> Result<u8> {
         out,
     };
     let mut progress = Progress::new(settings.root.clone());
-    let Some(summary) = run_missions(settings, options, &mut progress, &mut Interrupts::listen()?).await? else {
+    let binding = if dashboard { Binding::Preferred } else { Binding::None };
+    let Some(summary) = run_missions(settings, options, binding, &mut progress, &mut Interrupts::listen()?).await? else {
         return Ok(INTERRUPTED);
     };
     progress.finish(&summary);
@@ -44,10 +45,15 @@ pub async fn command(flags: Flags, run: Run) -> Result<u8> {
 pub async fn run_missions(
     settings: Settings,
     options: RunOptions,
+    binding: Binding,
     progress: &mut Progress,
     interrupts: &mut Interrupts,
 ) -> Result<Option<RunSummary>> {
-    let bridge = Bridge::start(Arc::new(settings), Binding::None, ToolChoice::default())?;
+    let bridge = Bridge::start(Arc::new(settings), binding, ToolChoice::default())?;
+    options.out.iter().for_each(|out| bridge.show_reports_in(out.clone()));
+    if let Some(url) = bridge.dashboard_url() {
+        eprintln!("Dashboard: {url}");
+    }
     let mut events = bridge.subscribe();
     let mut summary = pin!(bridge.bus().request(Address::Doctor, &StartRun(options)));
     let summary = loop {

@@ -49,6 +49,7 @@ pub async fn daemon(flags: Flags, serving: Serving) -> Result<u8> {
             ("Doctor", ports.doctor),
             ("Igor", ports.igor),
             ("Frankenstein", ports.frankenstein),
+            ("Dashboard", ports.dashboard),
         ] {
             eprintln!("  {name:<13}http://localhost:{port}");
         }

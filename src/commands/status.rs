@@ -10,9 +10,9 @@ pub fn command(flags: &Flags, as_json: bool) -> Result<u8> {
     } else if instances.is_empty() {
         say(format!("Nothing runs in {}.", root.path().display()));
     } else {
-        say(format!("{:<9}{:<8}{:<8}{:<8}FRANKENSTEIN", "PID", "BRIDGE", "DOCTOR", "IGOR"));
+        say(format!("{:<9}{:<8}{:<8}{:<8}{:<14}DASHBOARD", "PID", "BRIDGE", "DOCTOR", "IGOR", "FRANKENSTEIN"));
         for bridge::Instance { pid, ports } in instances {
-            say(format!("{pid:<9}{:<8}{:<8}{:<8}{}", ports.bridge, ports.doctor, ports.igor, ports.frankenstein));
+            say(format!("{pid:<9}{:<8}{:<8}{:<8}{:<14}{}", ports.bridge, ports.doctor, ports.igor, ports.frankenstein, ports.dashboard));
         }
     }
     Ok(0)

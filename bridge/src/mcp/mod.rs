@@ -41,6 +41,7 @@ impl Server {
         let (bus, started) = (&self.router.bus, Instant::now());
         let token = context.meta.get_progress_token();
         self.router.progress.lock().extend(token.as_ref().map(|_| (call.call, call.name.clone())));
+        self.router.hub.requested(&call);
         let mut reply = pin!(bus.request(Address::Doctor, &call));
         let mut is_cancelled = false;
         let result = loop {
@@ -62,15 +63,17 @@ impl Server {
         };
         self.router.progress.lock().remove(&call.call);
         self.router.metrics.lock().count_call(result.is_err(), started.elapsed());
+        self.router.hub.responded(&call, &result, started.elapsed());
         result
     }
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
+        let dashboard = self.router.hub.url().map(|url| format!("\n\nThe user can watch at {url}"));
         ServerConfig::new(ServerCapabilities::builder().enable_prompts().enable_tools().build())
             .with_server_info(Implementation::new("barrhawk", VERSION))
-            .with_instructions(include_str!("instructions.md").trim_end())
+            .with_instructions(include_str!("instructions.md").trim_end().to_owned() + &dashboard.unwrap_or_default())
     }
 
     async fn list_tools(

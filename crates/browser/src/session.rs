@@ -17,8 +17,8 @@ const EVIDENCE_WITHIN: Duration = Duration::from_secs(3);
 const EVIDENCE_LINES: usize = 200;
 
 #[derive(Default)]
-struct Hold {
-    context: Option<Arc<BrowserContext>>,
+pub struct Hold {
+    pub context: Option<Arc<BrowserContext>>,
     /// The page is gone through no doing of the client's. Nothing but a navigation works until there is a new one.
     is_lost: bool,
     refs_given: u32,
@@ -33,7 +33,7 @@ impl Hold {
     }
 }
 
-fn hold(cx: &Context) -> Arc<Mutex<Hold>> {
+pub fn hold(cx: &Context) -> Arc<Mutex<Hold>> {
     cx.session.get_or_default()
 }
 

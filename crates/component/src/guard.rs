@@ -3,7 +3,7 @@
 use crate::{http::HttpError, peer::is_same_user};
 use axum::{
     extract::{ConnectInfo, Request, State, connect_info::Connected},
-    http::{StatusCode, header},
+    http::{Method, StatusCode, header},
     middleware::Next,
     response::Response,
     serve::IncomingStream,
@@ -14,6 +14,9 @@ use std::{net::SocketAddr, sync::Arc};
 use tokio::{net::TcpListener, sync::OnceCell};
 
 const LOCAL_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
+
+/// Whether a link on any site may lead to a path.
+pub type Linkable = fn(&str) -> bool;
 
 /// The other end of a connection. Whose it is gets looked up once.
 #[derive(Clone)]
@@ -35,7 +38,7 @@ fn is_local(host: &str) -> bool {
 }
 
 pub async fn guard(
-    State((port, token)): State<(u16, Option<String>)>,
+    State((port, token, is_linkable)): State<(u16, Option<String>, Linkable)>,
     ConnectInfo(caller): ConnectInfo<Caller>,
     request: Request,
     next: Next,
@@ -47,8 +50,12 @@ pub async fn guard(
     }
     // The app under test is on localhost too, so only this very port is our own origin.
     let is_own = |origin: &str| LOCAL_NAMES.iter().any(|name| origin == format!("http://{name}:{port}"));
+    // A link opens a page in a tab of its own, which the site that holds the link can neither read nor cover.
+    let follows_link = request.method() == Method::GET
+        && header("sec-fetch-dest") == Some("document")
+        && is_linkable(request.uri().path());
     if !header(header::ORIGIN.as_str()).is_none_or(is_own)
-        || header("sec-fetch-site").is_some_and(|site| site.ends_with("-site"))
+        || (header("sec-fetch-site").is_some_and(|site| site.ends_with("-site")) && !follows_link)
     {
         return Err(ToolError::denied("Web pages may not call BarrHawk. Call it from a program.").into());
     }

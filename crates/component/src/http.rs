@@ -1,6 +1,6 @@
-//! What all four ports have in common: `/`, `/health`, the guard, JSON bodies and errors.
+//! What all ports have in common: `/`, `/health`, the guard, JSON bodies and errors.
 
-use crate::guard::{Caller, guard};
+use crate::guard::{Caller, Linkable, guard};
 use axum::{
     Json, Router,
     body::{Body, to_bytes},
@@ -75,11 +75,12 @@ pub struct Port {
     router: Router,
     endpoints: Vec<String>,
     trouble: Arc<dyn Fn() -> Option<String> + Send + Sync>,
+    page: Option<(MethodRouter, Linkable)>,
 }
 
 impl Port {
     pub fn new(id: Address) -> Self {
-        Self { id, router: Router::new(), endpoints: vec!["GET /health".to_owned()], trouble: Arc::new(|| None) }
+        Self { id, router: Router::new(), endpoints: vec!["GET /health".to_owned()], trouble: Arc::new(|| None), page: None }
     }
 
     /// Adds an endpoint, written as `GET /` lists it: `"GET /plans/{id}"`.
@@ -87,6 +88,11 @@ impl Port {
         self.router = self.router.route(endpoint.rsplit(' ').next().unwrap_or(endpoint), handler);
         self.endpoints.push(endpoint.to_owned());
         self
+    }
+
+    /// Makes this the dashboard's port, which has a page at `/`.
+    pub fn with_page(self, page: MethodRouter, is_linkable: Linkable) -> Self {
+        Self { page: Some((page, is_linkable)), ..self }
     }
 
     /// Lets `/health` say what is wrong, if anything is.
@@ -98,14 +104,15 @@ impl Port {
 /// Serves a port behind the guard, for as long as the process lives.
 pub fn serve(
     listener: std::net::TcpListener,
-    Port { id, router, endpoints, trouble }: Port,
+    Port { id, router, endpoints, trouble, page }: Port,
     settings: &Settings,
 ) -> std::io::Result<()> {
     listener.set_nonblocking(true)?;
     let (started, port) = (Instant::now(), listener.local_addr()?.port());
+    let component = if page.is_some() { json!("dashboard") } else { json!(id.role()) };
     let health = async move || {
         let uptime = u64::try_from(started.elapsed().as_millis()).unwrap_or_default();
-        let mut health = json!({ "status": "healthy", "component": id.role(), "pid": std::process::id(), "uptimeMs": uptime, "version": VERSION });
+        let mut health = json!({ "status": "healthy", "component": component, "pid": std::process::id(), "uptimeMs": uptime, "version": VERSION });
         let Some(trouble) = trouble() else { return (StatusCode::OK, Json(health)) };
         (health["status"], health["message"]) = ("unhealthy".into(), trouble.into());
         (StatusCode::SERVICE_UNAVAILABLE, Json(health))
@@ -116,10 +123,11 @@ pub fn serve(
         async move || HttpError(status, error)
     };
     let index = json!({ "component": id.role(), "version": VERSION, "endpoints": endpoints });
-    let app = (router.route("/", get(async move || Json(index))).route("/health", get(health)))
+    let (front, is_linkable) = page.unwrap_or_else(|| (get(async move || Json(index)), |_| false));
+    let app = (router.route("/", front).route("/health", get(health)))
         .fallback(unknown(StatusCode::NOT_FOUND))
         .method_not_allowed_fallback(unknown(StatusCode::METHOD_NOT_ALLOWED))
-        .layer(from_fn_with_state((port, settings.token.clone()), guard));
+        .layer(from_fn_with_state((port, settings.token.clone(), is_linkable), guard));
     let listener = tokio::net::TcpListener::from_std(listener)?;
     tokio::spawn(async move { axum::serve(listener, app.into_make_service_with_connect_info::<Caller>()).await });
     Ok(())

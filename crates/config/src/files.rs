@@ -10,6 +10,10 @@ pub struct BridgeConfig {
     /// Bridge's port. Doctor, Igor and Frankenstein take the next three. 0 picks free ports.
     #[schemars(range(max = 65532))]
     pub port: u16,
+    /// The dashboard's port. It is any free one if this or `port` is 0.
+    pub dashboard_port: u16,
+    /// The dashboard warns of an Igor that holds more memory than this, in MiB.
+    pub igor_warn_mb: u32,
     /// How often each child shows that it is alive.
     #[schemars(range(min = 10, max = 60_000))]
     pub heartbeat_ms: u64,
@@ -21,7 +25,7 @@ pub struct BridgeConfig {
 
 impl Default for BridgeConfig {
     fn default() -> Self {
-        Self { port: 7000, heartbeat_ms: 1000, missed_heartbeats: 5, restarts: RestartConfig::default() }
+        Self { port: 7000, dashboard_port: 3334, igor_warn_mb: 512, heartbeat_ms: 1000, missed_heartbeats: 5, restarts: RestartConfig::default() }
     }
 }
 

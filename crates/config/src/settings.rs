@@ -87,6 +87,8 @@ impl Settings {
         let mut bridge: BridgeConfig = read_file(&folder, "bridge.config.json", |_| Ok(()))?;
         let port = environment.parsed("BARRHAWK_PORT", "a port from 0 to 65532", |port: &u16| *port <= 65532)?;
         bridge.port = port.unwrap_or(bridge.port);
+        let port = environment.parsed("BARRHAWK_DASHBOARD_PORT", "a port from 0 to 65535", |_: &u16| true)?;
+        bridge.dashboard_port = port.unwrap_or(if bridge.port == 0 { 0 } else { bridge.dashboard_port });
         let mut doctor: DoctorConfig = read_file(&folder, "doctor.config.json", |_| Ok(()))?;
         let frank = &mut doctor.frank;
         frank.enabled = environment.switch("FRANK_TOOL_CREATION_ENABLED")?.unwrap_or(frank.enabled);

@@ -2,6 +2,7 @@
 //!
 //! Data only. This crate does no I/O and knows no tool.
 
+pub mod dashboard;
 mod envelope;
 mod error;
 mod ids;

@@ -170,7 +170,7 @@ impl Run<'_> {
             ..new_plan(Origin::Mission, mission.steps.clone())
         };
         let tracked = Tracked::new(&plan, secrets, self.cancel.child_token());
-        tracked.update(|record| record.branch.clone_from(&job.variant));
+        tracked.update(|record| (record.branch, record.mission) = (job.variant.clone(), Some(job.name.clone())));
         self.plan.iter().for_each(|whole| whole.update(|record| record.parts.push(tracked.clone())));
         let started = std::time::SystemTime::now();
         let mut outcome = self.doctor.execute(plan, &tracked).await;

@@ -22,7 +22,7 @@ pub struct Row {
 }
 
 impl Row {
-    fn status(&self) -> &'static str {
+    pub fn status(&self) -> &'static str {
         match &self.standing {
             Standing::Pending => "pending",
             Standing::Executing => "executing",
@@ -37,7 +37,7 @@ impl Row {
         if let Standing::Completed(result) = &self.standing { Some(result) } else { None }
     }
 
-    fn error(&self) -> Option<&ToolError> {
+    pub fn error(&self) -> Option<&ToolError> {
         if let Standing::Failed(error) = &self.standing { Some(error) } else { None }
     }
 }

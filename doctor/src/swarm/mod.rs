@@ -71,6 +71,7 @@ impl Doctor {
         let board = Board::new(names, swarm.merge);
         whole.update(|record| (record.status, record.swarm) = (PlanStatus::Executing, Some(board)));
         self.plans.list(&whole)?;
+        self.announce_swarm("doctor:swarm_start", &whole);
         let (doctor, running) = (self.clone(), whole.clone());
         tokio::spawn(async move {
             Flight { swarm: &swarm, doctor: &doctor, whole: &running, stop: running.cancel.child_token() }.fly().await;
@@ -81,6 +82,7 @@ impl Doctor {
                 Some(error) => running.finish(PlanStatus::Failed, Some(error)),
                 None => running.finish(PlanStatus::Completed, None),
             }
+            doctor.announce_swarm("doctor:swarm_end", &running);
         });
         Ok(whole)
     }

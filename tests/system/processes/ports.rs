@@ -47,7 +47,7 @@ async fn metrics_count_messages_and_calls_in_prometheus_text() {
     assert_has(&metrics, "barrhawk_messages_total{type=\"plan.submit\"} 2\n");
     assert_has(&metrics, "barrhawk_mcp_calls_total{outcome=\"ok\"} 2\nbarrhawk_mcp_calls_total{outcome=\"error\"} 1\n");
     let form =
-        regex_lite::Regex::new(r#"^(# (HELP|TYPE) barrhawk_\w+ .+|barrhawk_\w+(\{\w+="[^"]+"\})? [\d.]+)$"#).unwrap();
+        regex_lite::Regex::new(r#"^(# (HELP|TYPE) barrhawk_\w+ .+|barrhawk_\w+(\{(\w+="[^"]+",?)+\})? [\d.]+)$"#).unwrap();
     metrics.lines().for_each(|line| assert!(form.is_match(line), "{line}"));
 }
 
@@ -55,7 +55,7 @@ async fn metrics_count_messages_and_calls_in_prometheus_text() {
 async fn the_configured_port_and_the_next_three_are_taken() {
     // One of the four may be in use by then, and the next try has others.
     let (first, daemon, _project) = eventually("four free ports", async || {
-        let (first, project) = (free_port(), Project::new().env("BARRHAWK_PORT", ""));
+        let (first, project) = (free_port(), Project::new().env("BARRHAWK_PORT", "").env("BARRHAWK_DASHBOARD_PORT", "0"));
         project.write("bridge.config.json", json!({ "port": first }).to_string());
         Some((first, Daemon::try_start(&project).await.ok()?, project))
     })
@@ -97,7 +97,8 @@ async fn status_lists_the_instances_of_its_root_only() {
     let table = project.barrhawk(&["status"]).await.exits(0);
 
     let row: Vec<u32> = table.lines().nth(1).unwrap().split_whitespace().map(|cell| cell.parse().unwrap()).collect();
-    assert_eq!((row[0], &row[1..]), (daemon.bridge.0, &ROLES.map(|role| u32::from(daemon.port(role)))[..]));
+    assert_eq!((row[0], &row[1..5]), (daemon.bridge.0, &ROLES.map(|role| u32::from(daemon.port(role)))[..]));
+    assert_eq!(row[5], u32::from(daemon.port("dashboard")));
     assert_has(&elsewhere.barrhawk(&["status"]).await.exits(0), "Nothing runs in");
     assert!(!elsewhere.path(".barrhawk").exists());
 }
