@@ -12,7 +12,10 @@ pub fn serve(listener: TcpListener, router: &Arc<Router>, tools: ToolChoice) -> 
         // The rest is still worth having while Doctor is down.
         let latencies = measured.inquire(Inquiry::Latencies).await.unwrap_or_default();
         let components = measured.components();
-        ([(CONTENT_TYPE, "text/plain; version=0.0.4")], measured.metrics.lock().render(&components) + latencies.as_str().unwrap_or_default())
+        (
+            [(CONTENT_TYPE, "text/plain; version=0.0.4")],
+            measured.metrics.lock().render(&components) + latencies.as_str().unwrap_or_default(),
+        )
     };
     let trouble = move || {
         let failed = watched

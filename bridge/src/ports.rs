@@ -42,11 +42,15 @@ pub fn bind(settings: &Settings, binding: Binding) -> Result<Option<(Ports, [Tcp
         Binding::Configured => bind_from(settings.bridge.port),
         Binding::Preferred => bind_from(settings.bridge.port).or_else(|_| bind_from(0)),
     };
-    let listeners = listeners.map_err(|(port, error)| refusal(settings, port, &error, "first port with BARRHAWK_PORT"))?;
+    let listeners =
+        listeners.map_err(|(port, error)| refusal(settings, port, &error, "first port with BARRHAWK_PORT"))?;
     let wanted = settings.bridge.dashboard_port;
-    let page = TcpListener::bind((Ipv4Addr::LOCALHOST, wanted))
-        .or_else(|error| if binding == Binding::Preferred { TcpListener::bind((Ipv4Addr::LOCALHOST, 0)) } else { Err(error) })
-        .map_err(|error| refusal(settings, wanted, &error, "port with BARRHAWK_DASHBOARD_PORT"))?;
+    let page =
+        TcpListener::bind((Ipv4Addr::LOCALHOST, wanted))
+            .or_else(|error| {
+                if binding == Binding::Preferred { TcpListener::bind((Ipv4Addr::LOCALHOST, 0)) } else { Err(error) }
+            })
+            .map_err(|error| refusal(settings, wanted, &error, "port with BARRHAWK_DASHBOARD_PORT"))?;
     let number = |listener: &TcpListener| listener.local_addr().map_or(0, |address| address.port());
     let [bridge, doctor, igor, frankenstein] = listeners.each_ref().map(number);
     Ok(Some((Ports { bridge, doctor, igor, frankenstein, dashboard: number(&page) }, listeners, page)))
@@ -57,7 +61,8 @@ fn refusal(settings: &Settings, port: u16, error: &io::Error, choice: &str) -> T
     if error.kind() != io::ErrorKind::AddrInUse {
         return ToolError::unreachable(format!("Port {port} cannot be opened: {error}. {advice}"));
     }
-    let is_holder = |ports: Ports| [ports.bridge, ports.doctor, ports.igor, ports.frankenstein, ports.dashboard].contains(&port);
+    let is_holder =
+        |ports: Ports| [ports.bridge, ports.doctor, ports.igor, ports.frankenstein, ports.dashboard].contains(&port);
     let listed = running_instances(&settings.root)
         .into_iter()
         .find(|instance| is_holder(instance.ports))

@@ -65,7 +65,10 @@ impl Supervisor {
         let (router, id) = (self.router.clone(), self.id);
         let mut restarts = Restarts::new(router.settings.bridge.restarts.clone());
         let has_failed = loop {
-            let ending = self.live(&mut stop, &replace).await.unwrap_or_else(|error| Ending::Crashed(format!("failed: {error}")));
+            let ending = self
+                .live(&mut stop, &replace)
+                .await
+                .unwrap_or_else(|error| Ending::Crashed(format!("failed: {error}")));
             router.lived(id, if let Ending::Crashed(why) = &ending { Life::Crashed(why) } else { Life::Ended });
             let (why, restart) = match ending {
                 Ending::Stopped => break false,

@@ -37,15 +37,15 @@ pub struct StepRecord {
 
 impl StepRecord {
     pub fn status(&self, plan: PlanStatus) -> &'static str {
-                match (self.outcome.as_ref().map(|outcome| &outcome.result), self.has_started) {
-                    (Some(Ok(_)), _) => "completed",
-                    (Some(Err(error)), _) if error.kind == ErrorKind::Cancelled => "cancelled",
-                    (Some(Err(_)), _) => "failed",
-                    (None, true) if plan == PlanStatus::Paused => "paused",
-                    (None, true) => "executing",
-                    (None, false) if plan.is_final() => "skipped",
-                    (None, false) => "pending",
-                }
+        match (self.outcome.as_ref().map(|outcome| &outcome.result), self.has_started) {
+            (Some(Ok(_)), _) => "completed",
+            (Some(Err(error)), _) if error.kind == ErrorKind::Cancelled => "cancelled",
+            (Some(Err(_)), _) => "failed",
+            (None, true) if plan == PlanStatus::Paused => "paused",
+            (None, true) => "executing",
+            (None, false) if plan.is_final() => "skipped",
+            (None, false) => "pending",
+        }
     }
 }
 

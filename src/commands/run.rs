@@ -7,7 +7,8 @@ use protocol::{Address, Result};
 use std::{pin::pin, sync::Arc};
 
 pub async fn command(flags: Flags, run: Run) -> Result<u8> {
-    let Run { paths, base_url, vars, workers, retries, filter, shard, no_healer, fail_on_heal, video, dashboard, out } = run;
+    let Run { paths, base_url, vars, workers, retries, filter, shard, no_healer, fail_on_heal, video, dashboard, out } =
+        run;
     let settings = Settings::load(Flags { base_url, ..flags })?;
     let vars = vars.into_iter().map(|(name, value)| (name, value.into())).collect();
     let out = out.map(|out| std::path::absolute(&out).unwrap_or(out));
@@ -31,7 +32,8 @@ pub async fn command(flags: Flags, run: Run) -> Result<u8> {
     };
     let mut progress = Progress::new(settings.root.clone());
     let binding = if dashboard { Binding::Preferred } else { Binding::None };
-    let Some(summary) = run_missions(settings, options, binding, &mut progress, &mut Interrupts::listen()?).await? else {
+    let Some(summary) = run_missions(settings, options, binding, &mut progress, &mut Interrupts::listen()?).await?
+    else {
         return Ok(INTERRUPTED);
     };
     progress.finish(&summary);

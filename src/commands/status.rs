@@ -12,7 +12,10 @@ pub fn command(flags: &Flags, as_json: bool) -> Result<u8> {
     } else {
         say(format!("{:<9}{:<8}{:<8}{:<8}{:<14}DASHBOARD", "PID", "BRIDGE", "DOCTOR", "IGOR", "FRANKENSTEIN"));
         for bridge::Instance { pid, ports } in instances {
-            say(format!("{pid:<9}{:<8}{:<8}{:<8}{:<14}{}", ports.bridge, ports.doctor, ports.igor, ports.frankenstein, ports.dashboard));
+            say(format!(
+                "{pid:<9}{:<8}{:<8}{:<8}{:<14}{}",
+                ports.bridge, ports.doctor, ports.igor, ports.frankenstein, ports.dashboard
+            ));
         }
     }
     Ok(0)

@@ -38,8 +38,18 @@ macro_rules! embedded {
 }
 
 const ASSETS: &[(&str, &str)] = embedded![
-    "icon.svg", "style.css", "main.js", "dom.js", "link.js", "processes.js", "plans.js", "live.js", "submit.js",
-    "history.js", "tools.js", "stream.js"
+    "icon.svg",
+    "style.css",
+    "main.js",
+    "dom.js",
+    "link.js",
+    "processes.js",
+    "plans.js",
+    "live.js",
+    "submit.js",
+    "history.js",
+    "tools.js",
+    "stream.js"
 ];
 
 fn missing() -> HttpError {

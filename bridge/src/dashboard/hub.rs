@@ -107,7 +107,10 @@ impl Hub {
 
     /// The arguments are left out: only Igor can tell a password among them.
     pub fn requested(&self, call: &CallTool) {
-        self.publish("bridge:mcp_request", || json!({ "call": call.call.to_string(), "session": call.session, "tool": call.name }));
+        self.publish(
+            "bridge:mcp_request",
+            || json!({ "call": call.call.to_string(), "session": call.session, "tool": call.name }),
+        );
     }
 
     pub fn responded(&self, call: &CallTool, result: &Result<Output>, time: Duration) {

@@ -47,7 +47,9 @@ pub fn serve(listener: TcpListener, router: &Arc<Router>) -> Result<()> {
         ("GET /page/{file}", get(files::asset)),
     ]
     .into_iter()
-    .fold(Port::new(Address::Bridge), |port, (endpoint, handler)| port.route(endpoint, handler.with_state(router.clone())));
+    .fold(Port::new(Address::Bridge), |port, (endpoint, handler)| {
+        port.route(endpoint, handler.with_state(router.clone()))
+    });
     let port = port.with_page(get(files::page), |path| path == "/" || path.starts_with("/reports/"));
     component::http::serve(listener, port, &router.settings).map_err(failed)
 }
@@ -60,9 +62,10 @@ impl Router {
 
     /// All that a viewer needs to begin with.
     async fn state(&self) -> Value {
-        let mut state = self.inquire(Inquiry::Work).await.unwrap_or_else(
-            |error| json!({ "plans": [], "tasks": [], "sessions": [], "trouble": error.message }),
-        );
+        let mut state = self
+            .inquire(Inquiry::Work)
+            .await
+            .unwrap_or_else(|error| json!({ "plans": [], "tasks": [], "sessions": [], "trouble": error.message }));
         state["root"] = self.settings.secrets.masked(self.settings.root.path().display().to_string()).into();
         state["version"] = protocol::VERSION.into();
         state["paused"] = self.hub.steering().is_paused.into();

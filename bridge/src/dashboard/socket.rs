@@ -38,7 +38,8 @@ where
         let config = WebSocketConfig::default().max_message_size(Some(MAX_BODY_BYTES));
         serve(WebSocketStream::from_raw_socket(TokioIo::new(upgraded), Role::Server, Some(config)).await).await;
     });
-    let headers = [(header::CONNECTION, "upgrade"), (header::UPGRADE, "websocket"), (header::SEC_WEBSOCKET_ACCEPT, &key)];
+    let headers =
+        [(header::CONNECTION, "upgrade"), (header::UPGRADE, "websocket"), (header::SEC_WEBSOCKET_ACCEPT, &key)];
     Ok((StatusCode::SWITCHING_PROTOCOLS, headers).into_response())
 }
 

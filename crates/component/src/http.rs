@@ -80,7 +80,13 @@ pub struct Port {
 
 impl Port {
     pub fn new(id: Address) -> Self {
-        Self { id, router: Router::new(), endpoints: vec!["GET /health".to_owned()], trouble: Arc::new(|| None), page: None }
+        Self {
+            id,
+            router: Router::new(),
+            endpoints: vec!["GET /health".to_owned()],
+            trouble: Arc::new(|| None),
+            page: None,
+        }
     }
 
     /// Adds an endpoint, written as `GET /` lists it: `"GET /plans/{id}"`.

@@ -25,7 +25,14 @@ pub struct BridgeConfig {
 
 impl Default for BridgeConfig {
     fn default() -> Self {
-        Self { port: 7000, dashboard_port: 3334, igor_warn_mb: 512, heartbeat_ms: 1000, missed_heartbeats: 5, restarts: RestartConfig::default() }
+        Self {
+            port: 7000,
+            dashboard_port: 3334,
+            igor_warn_mb: 512,
+            heartbeat_ms: 1000,
+            missed_heartbeats: 5,
+            restarts: RestartConfig::default(),
+        }
     }
 }
 

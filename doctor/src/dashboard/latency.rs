@@ -30,7 +30,8 @@ impl Latencies {
     }
 
     pub fn render(&self) -> String {
-        let mut text = format!("# HELP {NAME} Time that a tool took, in a call, plan or mission.\n# TYPE {NAME} histogram\n");
+        let mut text =
+            format!("# HELP {NAME} Time that a tool took, in a call, plan or mission.\n# TYPE {NAME} histogram\n");
         for (tool, Histogram { counts, seconds }) in &self.0 {
             let mut total = 0;
             for (bound, count) in BOUNDS.iter().map(f64::to_string).chain(["+Inf".to_owned()]).zip(counts) {

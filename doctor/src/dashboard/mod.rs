@@ -93,7 +93,10 @@ impl Doctor {
 
     pub(crate) fn announce_shelf(&self, former: Option<&Shelf>, shelf: &Shelf) {
         if former.map_or(0, |former| former.version) != shelf.version {
-            self.announce("doctor:tool_reload", || json!({ "tools": shelf.scripts.len(), "broken": shelf.faults.len() }));
+            self.announce(
+                "doctor:tool_reload",
+                || json!({ "tools": shelf.scripts.len(), "broken": shelf.faults.len() }),
+            );
         }
     }
 

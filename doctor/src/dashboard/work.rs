@@ -87,7 +87,9 @@ impl Doctor {
         let task = |plan: &Arc<Tracked>| {
             plan.read(|record| {
                 let step = record.steps.iter().find(|step| step.outcome.is_none()).map(|step| &step.tool);
-                without_nulls(json!({ "planId": plan.id, "igor": record.igor, "tool": step, "mission": record.mission }))
+                without_nulls(
+                    json!({ "planId": plan.id, "igor": record.igor, "tool": step, "mission": record.mission }),
+                )
             })
         };
         let sessions: Value = self.pool.lock().sessions().map(|(igor, id)| json!({ "id": id, "igor": igor })).collect();
