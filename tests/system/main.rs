@@ -4,6 +4,7 @@
 
 mod browser;
 mod created;
+mod dashboard;
 mod families;
 mod intents;
 mod mapping;

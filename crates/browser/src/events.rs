@@ -49,6 +49,7 @@ impl BrowserContext {
                 );
                 let frame =
                     (params["metadata"]["timestamp"].as_f64().unwrap_or_default(), text(&params, "data").to_owned());
+                self.state.lock().last_frame.send_replace(Some(frame.1.clone()));
                 // An encoder that falls behind loses frames, and holds nothing up.
                 drop(self.state.lock().screencast.as_ref().map(|frames| frames.try_send(frame)));
             }

@@ -1,9 +1,10 @@
 //! Looks at a session's page from outside, also while a step holds the session.
 //!
-//! Each picture is asked for, so nothing runs once nobody looks, and the tab's one screencast stays a video's.
+//! Each picture is asked for, so nothing runs once nobody looks. It is a frame of the screencast: a screenshot
+//! sets the viewport and puts it back, which could undo what a step does to it meanwhile.
 
 use crate::{
-    events::text,
+    context::BrowserContext,
     session::{Hold, hold},
 };
 use parking_lot::Mutex;
@@ -42,17 +43,31 @@ impl Lookout {
 
     /// None if the session has no tab.
     pub async fn look(&self, id: &SessionId) -> Option<Sight> {
-        let (url, title, shot) = {
-            let context = self.0.lock().get(id)?.upgrade()?.lock().context.clone()?;
-            let (url, title, session) = context.read(|state| {
-                state.tab(&state.current).map(|tab| (tab.shown_url(), tab.title.clone(), tab.session.clone()))
-            })?;
-            let params = json!({ "format": "jpeg", "quality": 60, "optimizeForSpeed": true });
-            (url, title, context.chromium.connection.send(&session, "Page.captureScreenshot", params))
-        };
-        let jpeg = timeout(DRAWN_WITHIN, shot).await.ok().and_then(Result::ok);
+        let context = self.0.lock().get(id)?.upgrade()?.lock().context.clone()?;
+        let (url, title, session) = context.read(|state| {
+            state.tab(&state.current).map(|tab| (tab.shown_url(), tab.title.clone(), tab.session.clone()))
+        })?;
+        let jpeg = frame(context, &session).await;
         let origin = url::Url::parse(&url).ok().map(|url| url.origin()).filter(url::Origin::is_tuple);
         let origin = origin.map(|origin| origin.ascii_serialization());
-        Some(Sight { url, origin, title, jpeg: jpeg.map(|shot| text(&shot, "data").to_owned()) })
+        Some(Sight { url, origin, title, jpeg })
     }
+}
+
+/// A tab has one screencast, so a video's is shared and left running.
+async fn frame(context: Arc<BrowserContext>, session: &str) -> Option<String> {
+    let (is_filmed, mut frames) = context.read(|state| (state.screencast.is_some(), state.last_frame.subscribe()));
+    if is_filmed {
+        return frames.borrow().clone();
+    }
+    context.chromium.connection.post(session, "Page.startScreencast", json!({ "format": "jpeg", "quality": 60 }));
+    // A session that ends meanwhile closes its pages at once.
+    let held = Arc::downgrade(&context);
+    drop(context);
+    let drawn = timeout(DRAWN_WITHIN, frames.changed()).await;
+    if let Some(context) = held.upgrade().filter(|context| context.read(|state| state.screencast.is_none())) {
+        context.chromium.connection.post(session, "Page.stopScreencast", json!({}));
+    }
+    drawn.ok()?.ok()?;
+    frames.borrow().clone()
 }

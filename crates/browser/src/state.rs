@@ -44,6 +44,8 @@ pub struct State {
     pub is_browser_gone: bool,
     /// Takes the frames of the video being recorded.
     pub screencast: Option<tokio::sync::mpsc::Sender<(f64, String)>>,
+    /// The screencast's latest frame, for the dashboard.
+    pub last_frame: tokio::sync::watch::Sender<Option<String>>,
 }
 
 impl State {

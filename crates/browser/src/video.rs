@@ -47,6 +47,8 @@ impl Video {
         let page = Page::current_or_blank(cx).await?;
         let (sender, frames) = mpsc::channel(64);
         page.context.state.lock().screencast = Some(sender);
+        // The dashboard may have one running.
+        page.command("Page.stopScreencast", json!({})).await?;
         page.command("Page.startScreencast", json!({ "format": "jpeg", "quality": 80 })).await?;
         Ok(Self { context: page.context.clone(), encoder: tokio::spawn(encode(ffmpeg, frames)) })
     }

@@ -33,6 +33,17 @@ fn window<T>(rows: &[T], status: impl Fn(&T) -> Value, view: impl Fn(&T) -> Valu
     json!({ "total": rows.len(), "completed": count("completed"), "failed": count("failed"), "from": from, "rows": shown })
 }
 
+/// Arguments without JSON's brackets and escapes: `target: #save, button: left`.
+fn in_words(value: &Value) -> String {
+    let parts: Vec<String> = match value {
+        Value::String(text) => return text.clone(),
+        Value::Array(items) => items.iter().map(in_words).collect(),
+        Value::Object(fields) => fields.iter().map(|(name, field)| format!("{name}: {}", in_words(field))).collect(),
+        other => return other.to_string(),
+    };
+    parts.join(", ")
+}
+
 fn steps_view(record: &Record) -> Value {
     window(
         &record.steps,
@@ -41,7 +52,7 @@ fn steps_view(record: &Record) -> Value {
             let outcome = step.outcome.as_ref();
             let args = json!(outcome.map_or(&step.args, |outcome| &outcome.args));
             without_nulls(json!({
-                "name": step.tool, "status": step.status(record.status), "args": tool::clip(&args.to_string(), ARGUMENT_BYTES),
+                "name": step.tool, "status": step.status(record.status), "args": tool::clip(&in_words(&args), ARGUMENT_BYTES),
                 "clause": step.source.as_ref().map(|source| tool::clip(&source.clause, ARGUMENT_BYTES)),
                 "durationMs": outcome.map(|outcome| outcome.duration_ms), "heals": outcome.map(|outcome| &outcome.repairs),
                 "recoveredBy": outcome.map(|outcome| &outcome.recovered_by),

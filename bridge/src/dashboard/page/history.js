@@ -58,7 +58,12 @@ function row({ file, variant, runs, report }) {
   return h(
     'tr',
     { 'data-key': `${file} ${variant}` },
-    h('td.wide', {}, h('div', {}, file, variant && ` (${variant})`), h('div.quiet', {}, ago(last.startedAtMs))),
+    h(
+      'td.wide',
+      {},
+      h('div.line', { title: file }, file.replace(/[._-]?(mission)?\.json$/, ''), variant && ` (${variant})`),
+      h('div.quiet', {}, ago(last.startedAtMs)),
+    ),
     h('td', {}, status(last.status)),
     h('td', {}, chart(runs)),
     h('td.number', {}, passRate(runs)),
@@ -68,7 +73,7 @@ function row({ file, variant, runs, report }) {
       'td',
       {},
       h(
-        'div.row',
+        'div.row.end',
         {},
         report && reportLink(report, 'Report', `Report of ${file}`),
         file.endsWith('.json') && button('Run', file, { action: 'plan:submit', params: { mission: file } }),

@@ -7,7 +7,7 @@ import { button, counted, duration, empty, h, problem, show, status } from './do
  * @typedef {object} Step A step, or a swarm's task.
  * @property {string} name
  * @property {string} status
- * @property {string} [args] JSON, which may be cut short.
+ * @property {string} [args] In words, and perhaps cut short.
  * @property {string} [clause]
  * @property {number} [durationMs]
  * @property {{from: string, to: string, confidence: number}[]} [heals]
@@ -37,7 +37,8 @@ const allSteps = (plan) => [...plan.steps.rows, ...plan.parts.rows.flatMap(allSt
 /** @param {Plan} plan @returns {string} */
 function title(plan) {
   if (plan.tasks) return `Swarm of ${counted(plan.tasks.total, 'task')}`;
-  if (plan.mission ?? plan.branch) return plan.mission ?? `as ${plan.branch}`;
+  if (plan.mission) return plan.mission;
+  if (plan.branch) return `as ${plan.branch}`;
   if (plan.parts.total) return plan.parts.rows.map(title).join(', ');
   const clauses = new Set(plan.steps.rows.flatMap((step) => step.clause ?? []));
   return [...(clauses.size ? clauses : plan.steps.rows.map((step) => step.name))].join(', ') || 'Missions';
@@ -56,7 +57,7 @@ function stepRow(step) {
     h(
       'td.wide',
       {},
-      h('code', {}, step.name, ' ', step.args !== '{}' && h('span.quiet', {}, step.args)),
+      h('div.line', { title: step.args }, h('code', {}, step.name, ' ', h('span.quiet', {}, step.args))),
       notes.map((note) => h('pre.heal', {}, note)),
       problem(step.error),
     ),

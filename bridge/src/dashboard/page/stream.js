@@ -5,7 +5,7 @@ import { paced } from './link.js';
 
 /** @typedef {import('./link.js').Happening} Happening */
 
-const [EVENTS_KEPT, EVENTS_SHOWN, CALLS_KEPT, REST_MS] = [2000, 200, 12, 200];
+const [EVENTS_KEPT, EVENTS_SHOWN, CALLS_KEPT, REST_MS] = [2000, 200, 30, 200];
 
 /** @type {Happening[]} */
 const events = [];
@@ -17,7 +17,8 @@ const calls = new Map();
 /** @param {Happening} happening */
 function describe({ event, ...facts }) {
   if (event === 'bus:message') return `${facts.from} → ${facts.to}  ${facts.type}  ${facts.bytes} B`;
-  return Object.entries(facts).filter(([name]) => name !== 'time')
+  return Object.entries(facts)
+    .filter(([name]) => name !== 'time')
     .map(([name, value]) => `${name}=${value}`)
     .join('  ');
 }
