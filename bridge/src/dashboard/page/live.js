@@ -34,8 +34,8 @@ const look = paced(REST_MS, async () => {
   if (!session) return showPicture(last && 'Closed');
   const sight = await read(`/picture/${session.igor}/${session.id}`).catch(() => undefined);
   if (sight?.jpeg) last = { id: session.id, ...sight };
-  const isCurrent = sight && last?.id === session.id;
-  showPicture(last && !isCurrent ? 'No picture yet' : undefined);
+  const isCurrent = sight?.url && last?.id === session.id;
+  showPicture(last && !isCurrent ? 'No page to show' : undefined);
   look();
 });
 
