@@ -11,6 +11,7 @@ mod dispatch;
 mod failures;
 mod http;
 mod intents;
+mod passwords;
 mod plans;
 mod pool;
 mod prune;
