@@ -35,6 +35,7 @@ impl Doctor {
     async fn place(self: &Arc<Self>, plan: &Plan) -> Result<(Address, bool)> {
         self.take_stock().await?;
         loop {
+            self.dashboard.unpaused().await;
             let room = self.room.notified();
             let placement = self.pool.lock().place(&plan.session);
             match placement {
@@ -89,6 +90,7 @@ impl Doctor {
             let igor;
             (igor, plan.resumes) = placed?;
             tracked.update(|record| record.igor = Some(igor));
+            self.task_began(&plan, igor);
             let mut reply = pin!(self.bus.request(igor, &plan));
             if let Some(outcome) = tracked.cancel.run_until_cancelled(&mut reply).await {
                 return outcome;
@@ -106,6 +108,7 @@ impl Doctor {
         }
         self.learn_from(tracked, plan.origin).await;
         tracked.finish(outcome.status, outcome.error.clone());
+        self.task_ended(&plan, tracked);
         outcome
     }
 }

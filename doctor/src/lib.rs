@@ -6,6 +6,7 @@ mod bag;
 mod branches;
 mod catalog;
 mod clients;
+mod dashboard;
 mod dispatch;
 mod failures;
 mod http;
@@ -32,6 +33,7 @@ use plans::Plans;
 use pool::Pool;
 use protocol::{
     Envelope, Message, Result, Shelf, ToolError, ToolSpec,
+    dashboard::{Inquiry, Steering},
     message::{
         CallTool, CancelCall, CloseSession, ExecutePlan, Exited, FetchShelf, ListTools, PlanAccepted, PlanPaused,
         StepCompleted, StepFailed, StepStarted, Tools,
@@ -60,6 +62,7 @@ pub struct Doctor {
     clients: Clients,
     runs: runs::Shared,
     swarms: swarm::Gate,
+    dashboard: dashboard::Desk,
 }
 
 impl Doctor {
@@ -78,6 +81,7 @@ impl Doctor {
             clients: Clients::default(),
             runs: runs::Shared::default(),
             swarms: swarm::Gate::default(),
+            dashboard: dashboard::Desk::default(),
             bus,
             settings,
         });
@@ -101,7 +105,13 @@ impl Component for Doctor {
                 tools.retain(|spec| choices.iter().any(|choice| spec.answers_to(choice)));
                 Ok(Tools(tools))
             }),
-            Shelf::TYPE => *self.shelf.lock() = Some(Arc::new(message.read()?)),
+            Shelf::TYPE => {
+                let shelf = Arc::new(message.read()?);
+                let former = self.shelf.lock().replace(Arc::clone(&shelf));
+                self.announce_shelf(former.as_deref(), &shelf);
+            }
+            Steering::TYPE => self.dashboard.steer(message.read()?),
+            Inquiry::TYPE => self.bus.answer(message, |inquiry: Inquiry| doctor.inquire(inquiry)),
             FetchShelf::TYPE => {
                 self.bus.answer(message, |_: FetchShelf| async move { Ok(Shelf::clone(&*doctor.shelf().await)) })
             }
