@@ -9,6 +9,7 @@ mod rig;
 #[path = "../tests/system/support/mod.rs"]
 mod support;
 
+use futures_util::StreamExt;
 use nix::sys::signal::Signal;
 use rig::{Instance, idle_step};
 use serde_json::json;
@@ -164,13 +165,24 @@ async fn main() {
         start.elapsed()
     };
     report("A ping, which Bridge answers itself", sample(CALLS, ping).await, None);
-    let call = async |_| {
+    let mut call = async |_| {
         let start = Instant::now();
         idle_call(&mut client).await;
         start.elapsed()
     };
     // The ping's share is not taken off, so this is the most that the bus can add.
-    report("An idle call, over the bus to Igor and back", sample(CALLS, call).await, Some(1.0));
+    report("An idle call, over the bus to Igor and back", sample(CALLS, &mut call).await, Some(1.0));
+    let events = format!("ws://localhost:{}/events", instance.port("dashboard"));
+    let (viewer, _) = tokio_tungstenite::connect_async(&events).await.unwrap();
+    report("The same, with a viewer that reads nothing", sample(CALLS, &mut call).await, Some(1.0));
+    drop(viewer);
+    let (viewer, start) = (tokio_tungstenite::connect_async(&events).await.unwrap().0, Instant::now());
+    let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
+    let reading = tokio::spawn(viewer.take_until(stopped).count());
+    let times = sample(CALLS, &mut call).await;
+    drop(stop);
+    let rate = reading.await.unwrap() as f64 / start.elapsed().as_secs_f64();
+    report(&format!("The same, with one that reads {rate:.0} events/s"), times, Some(1.0));
     end(client).await;
     created_tools().await;
     report(

@@ -26,6 +26,8 @@ async fn ten_thousand_rows_are_one_page_and_the_limits_say_what_they_cut() {
     let site = Site::showing(format!("<a href=/z>Z</a><a href=/?sort=name>Sort</a><ul>{rows}</ul>")).await;
     site.page("/items/1", "<a href=/deep>Deep</a>").page("/z", "Z").page("/deep", "Deep");
     let project = Project::new();
+    // A debug build on a busy machine can take seconds over so many links.
+    project.write("bridge.config.json", r#"{ "missedHeartbeats": 60 }"#);
 
     let said = project.barrhawk(&["map", &site.url("/"), "--max-depth", "1"]).await.exits(0);
     assert_eq!(each(&project.json(GRAPH)["pages"], "path"), ["/", "/items/*", "/z"]);
