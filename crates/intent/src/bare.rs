@@ -19,7 +19,7 @@ const QUALIFIERS: &str = "if unless when whenever once until till while because 
 pub const PLACES: &str = "in on into onto inside within at to from of for with by as under above below beside \
     near next before after between over via using through and &";
 /// After "in" or "on", these say where an element is.
-const REGIONS: &str = "the a an sidebar header footer nav navbar toolbar list table row menu dialog modal popup \
+pub const REGIONS: &str = "the a an sidebar header footer nav navbar toolbar list table row menu dialog modal popup \
     page form section panel cart results screen top bottom now banner card tab window keyboard left right";
 /// Pairs of words that belong to common labels, although one of them is in a list above.
 const IDIOMS: [(&str, &str); 21] = [
@@ -58,8 +58,8 @@ const PARTNERS: &str = "body beauty garden home health kitchen wine food safety 
 /// Buttons that commonly do two things.
 const DOUBLES: [(&str, &str); 2] =
     [("save", "continue close exit new next quit finish"), ("review confirm agree accept", "pay continue")];
-const ACTIONS: &str = "save edit delete add remove submit send cancel apply accept agree confirm";
-const PURPOSES: &str = "continue proceed finish confirm submit save close open see view show go get start begin \
+pub const ACTIONS: &str = "save edit delete add remove submit send cancel apply accept agree confirm";
+pub const PURPOSES: &str = "continue proceed finish confirm submit save close open see view show go get start begin \
     complete dismiss expand collapse reveal make add remove delete create apply send log sign load display bring \
     return move check verify select enable disable toggle launch exit leave cancel update edit download run \
     refresh clear hide search filter find narrow sort test validate stop enter reach access trigger activate \
@@ -128,14 +128,21 @@ fn is_question(tokens: Span) -> bool {
 pub fn is_purpose(tokens: Span) -> bool {
     let [verb, rest @ ..] = tokens else { return false };
     let is_object = |token: &Token| {
-        token.is("the it a in out")
+        token.is("the it a an in out up of your my all")
             || (is_word(token) && !is_grammar(token) && !token.is(SIGHTS) && !token.is_capitalized())
     };
     verb.is(PURPOSES)
         && !verb.is("check verify see make test validate")
-        && (rest.is_empty() || !verb.is("confirm show display reveal get"))
-        && rest.len() <= 3
+        && (rest.is_empty() || !verb.is("confirm show display reveal"))
+        && (!verb.is("get") || rest.first().is_some_and(|next| next.is("out rid started")))
+        && rest.len() <= 4
         && rest.iter().all(is_object)
+}
+
+/// Whether the words name an end and no step to it: "save the draft".
+pub fn is_aim(tokens: Span) -> bool {
+    (is_purpose(tokens) && !tokens[0].is("select pick choose enter go"))
+        || matches!(tokens, [only] if only.is("finish logout"))
 }
 
 /// Whether it starts as the label of a button does: "Send a message".

@@ -15,10 +15,13 @@ const IS_NOT: &str = "is_not|are_not|isn't|aren't|should_not_be|shouldn't_be|mus
     is_no_longer|is_no_more|is_now_not|is_still_not|are_no_longer|should_no_longer_be|to_no_longer_be";
 const DOES: &str = "should|must|to|will|does|can|should_now|should_still|should_then|should_also|has_to|needs_to|\
     ought_to|is_expected_to";
-const DOES_NOT: &str = "does_not|doesn't|do_not|don't|should_not|shouldn't|must_not|not_to|to_not|no_longer|\
+const DOES_NOT: &str = "never|should_never|must_never|does_not|doesn't|do_not|don't|should_not|shouldn't|must_not|\
+    not_to|to_not|no_longer|\
     should_no_longer|cannot|can't|can_no_longer|not|can_not|won't|will_not|did_not|didn't|mustn't|must_no_longer|\
     to_no_longer";
-const SHOWN: &str = "visible|shown|displayed|present|there|showing|appearing|coming|coming_up|showing_up|\
+const SHOWN: &str = "visible|shown|displayed|present|there|viewable|visibly_shown|clearly_visible|on_display|\
+    to_be_seen|\
+    written|printed|mentioned|presented|showing|appearing|coming|coming_up|showing_up|\
     displaying|being_shown|being_displayed|in_view|listed|found|seen|rendered|on_the_page|on_screen|on_the_screen|\
     on_page|in_the_page|anywhere_on_the_page|somewhere_on_the_page";
 const APPEARS: &str = "appear|appears|show|shows|show_up|shows_up|exist|exists|displays|has_appeared|\
@@ -27,8 +30,9 @@ const APPEARS: &str = "appear|appears|show|shows|show_up|shows_up|exist|exists|d
 const GOES: &str = "disappear|disappears|vanish|vanishes|go_away|goes_away|has_disappeared|has_gone|has_gone_away|\
     has_vanished|have_disappeared|disappeared|go|goes|clear|clears";
 const HOLDS: &str = "show|shows|contain|contains|has|have|display|displays|say|says|include|includes|reads|mentions";
-const HERE: &str = "anywhere|somewhere? on_the_page|on_page|on_screen|on_the_screen|in_the_page|on_this_page|\
-    on_the_site|to_the_user|for_the_user? anymore|any_more|any_longer|now|too|as_well|again|instead?";
+pub const HERE: &str = "anywhere|somewhere? on_the_page|on_page|on_screen|on_the_screen|in_the_page|on_this_page|\
+    on_the_site|in_the_ui|on_the_webpage|on_the_web_page|on_the_current_page|onscreen|on-screen|at_all|\
+    to_the_user|for_the_user? anymore|any_more|any_longer|now|too|as_well|again|instead?";
 
 /// Text, or an element whose noun is given.
 fn subject(tokens: Span, visible: bool) -> Option<Claim> {
@@ -47,6 +51,9 @@ fn subject(tokens: Span, visible: bool) -> Option<Claim> {
                     && !tokens.iter().any(|token| token.is_quoted()) =>
             {
                 None
+            }
+            Some(Element { name, role: None, longer_name: None, row: None }) if fits(tokens, "the? text $") => {
+                Some(Claim::Text { text: name, visible })
             }
             Some(element) => Some(Claim::Element { element, visible }),
             None => {
@@ -89,10 +96,16 @@ fn sight(tokens: Span) -> Option<Vec<Claim>> {
     let patterns = [
         (format!("$ {IS} now|still|also? {SHOWN}"), true),
         (format!("$ {IS_NOT} {SHOWN}"), false),
-        (format!("$ {IS} now? gone|hidden|absent|invisible|missing|removed from_the_page?"), false),
+        (
+            format!(
+                "$ {IS} now? gone|hidden|absent|invisible|missing|removed|dismissed from_the_page|from_the_screen|\
+                    from_view?"
+            ),
+            false,
+        ),
         (format!("$ {DOES}? {APPEARS}"), true),
         (format!("$ {DOES_NOT} {APPEARS}"), false),
-        (format!("$ {DOES}? {GOES} from_the_page?"), false),
+        (format!("$ {DOES}? {GOES} from_the_page|from_the_screen|from_view?"), false),
         (format!("the? page|screen|it|site|app {DOES}? now|still? {HOLDS} $"), true),
         (format!("the? page|screen|it {DOES_NOT} {HOLDS} $"), false),
         (
@@ -110,6 +123,18 @@ fn sight(tokens: Span) -> Option<Vec<Claim>> {
         (format!("no $ {DOES} {APPEARS}"), false),
         ("there's|there_is no_sign_of|no_trace_of|no_mention_of|no_more|no_longer $".to_owned(), false),
         ("i|we|you|the_user|user|they am|are|is|should_be shown $".to_owned(), true),
+        ("it|there is|appears shown|displayed|visible? $".to_owned(), true),
+        ("i|we|you don't|do_not|wouldn't want|expect to see $".to_owned(), false),
+        ("i|we'd|i'd|we|you would|should? like|expect to see $".to_owned(), true),
+        ("should|must now? say|show|display $".to_owned(), true),
+        ("should_not|shouldn't|must_not say|show|display $".to_owned(), false),
+        ("i|we|you|the_user|user|they am|are|is|should_be|get greeted|presented|met with|by $".to_owned(), true),
+        (format!("the heading|header|headline|label|status|result {DOES}? say|says|read|reads $"), true),
+        ("text present|visible|shown|displayed :? $".to_owned(), true),
+        ("text absent|not_present|not_visible|hidden|gone :? $".to_owned(), false),
+        ("the page|screen for $".to_owned(), true),
+        ("for? the? absence of $".to_owned(), false),
+        ("for the? presence of $".to_owned(), true),
         ("i|we want|need to see $".to_owned(), true),
         ("nothing on_the_page? says $".to_owned(), false),
         (
@@ -124,7 +149,6 @@ fn sight(tokens: Span) -> Option<Vec<Claim>> {
         ("there's $".to_owned(), true),
         ("there's no $".to_owned(), false),
         ("the? presence of $".to_owned(), true),
-        ("the? absence of $".to_owned(), false),
         (format!("there {IS_NOT} any? $"), false),
         (format!("no $ {APPEARS}"), false),
         (format!("$ {IS} nowhere to_be_seen|to_be_found?"), false),

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// No rule takes more, and matching a long stretch in every way is slow.
-const MAX_TOKENS: usize = 48;
+pub const MAX_TOKENS: usize = 48;
 const CONDITIONS: &str = "if unless while until once whenever otherwise else repeat for before after don't do \
     never without maybe either optionally";
 
@@ -65,7 +65,9 @@ impl<'a> Reader<'a> {
     fn reading(&self, tokens: Span) -> Option<Reading> {
         if let Some(rest) = after(
             tokens,
-            "start_by|begin_by|start_off_by|finish_by|end_by|finish_off_by|finish_with|end_with|followed_by",
+            "try|follow_up_by|continue_by|proceed_by|finish_up_by|wrap_up_by|kick_off_by|conclude_by|start_with|\
+            begin_with|end_off_with|wrap_up_with|finish_off_with|finish_up_with|start_by|begin_by|start_off_by|\
+            finish_by|end_by|finish_off_by|finish_with|end_with|followed_by",
         ) {
             return self.reading(&tense::as_order(rest));
         }
@@ -81,25 +83,21 @@ impl<'a> Reader<'a> {
             let page = after(rest, "on|at").and_then(locations::page).map(|url| Reading::Acts(vec![Act::Go { url }]));
             return page.or_else(|| login::users(after(rest, "logged_in|signed_in")?).map(Reading::Logins));
         }
-        let order = after(tokens, SUBJECTS).map_or(tokens, |rest| {
-            after(
-                rest,
-                "want_to|need_to|would_like_to|want_you_to|need_you_to|wants_to|needs_to|has_to|have_to|\
-                will|then|also|now|first|finally|should|must|should_then|will_then|then_need_to",
-            )
-            .unwrap_or(rest)
-        });
+        let order = &framing::order(tokens)[..];
         if let Some(logins) = login::logins(order).or_else(|| login::users(tokens)) {
             return Some(Reading::Logins(logins));
         }
         let is_order = grammar::is_led_by_verb(order);
         let acts = grammar::acts(if is_order { order } else { tokens })
+            .or_else(|| (is_order && after(tokens, SUBJECTS).is_some()).then(|| grammar::acts(tokens))?)
+            .or_else(|| after(order, "to").filter(|rest| grammar::is_led_by_verb(rest)).and_then(grammar::acts))
+            .or_else(|| self.pieces.is_empty().then(|| grammar::on_page(tokens))?)
             .or_else(|| pronouns::act(order, self.last_acts()).map(|act| vec![act]))?;
         // 'When "Saved" shows' is a condition.
         let is_condition = self.mood == Mood::When
             && !is_order
             && matches!(acts[..], [Act::Verify(_), ..])
-            && !fits(order, "should $");
+            && !after(tokens, SUBJECTS).is_some_and(|rest| fits(rest, "should $"));
         (!is_condition).then_some(Reading::Acts(acts))
     }
 
@@ -111,7 +109,8 @@ impl<'a> Reader<'a> {
             && !tokens.iter().any(Token::is_quoted)
             && !grammar::is_led_by_verb(tokens)
             && after(tokens, SUBJECTS).is_none();
-        if may_share || tokens.first().is_some_and(|first| first.is(CONDITIONS) && !first.is("after once for")) {
+        let is_condition = tokens.first().is_some_and(|first| first.is(CONDITIONS) && !first.is("after once for"));
+        if may_share || (is_condition && after(tokens, "do_a|do_click").is_none()) {
             return None;
         }
         let Some(own) = opens.then(|| self.opening(tokens)).flatten().or_else(|| self.reading(tokens)) else {
@@ -228,7 +227,9 @@ impl<'a> Reader<'a> {
 
     fn sentence(&mut self, tokens: Span<'a>) {
         self.verb = &[];
-        if !self.pieces.is_empty() && fits(tokens, "thanks|thank_you|thanks!|thank_you!") {
+        if !self.pieces.is_empty()
+            && fits(tokens, "thanks|thank_you|thanks!|thank_you!|that's_it|that's_all|cheers|many_thanks")
+        {
             return;
         }
         let is_conditional = core(tokens, true).first().is_some_and(|first| first.is("if unless"));
@@ -254,23 +255,11 @@ fn mood_of(token: &Token) -> Option<Mood> {
     [("given", Mood::Given), ("when", Mood::When)].into_iter().find(|(word, _)| token.is(word)).map(|(_, mood)| mood)
 }
 
-/// Where an "as admin and as guest" starts that ends the text, and so is said of all of it.
-fn closing_alternatives(tokens: Span) -> Option<usize> {
-    let start = (tokens.len().saturating_sub(MAX_TOKENS).max(1)..tokens.len())
-        .find(|start| login::users(&tokens[*start..]).is_some_and(|users| users.len() > 1))?;
-    let logs_in = (0..start).any(|at| {
-        tokens[at].is("logged signed")
-            || after(&tokens[at..], login::VERBS)
-                .is_some_and(|rest| rest.first().is_some_and(|next| next.is("as with using both once")))
-    });
-    (!logs_in && !tokens[0].is("as")).then_some(start)
-}
-
 /// The clauses in the order in which they run. Each is alone, or one of the alternatives that make branches.
 pub fn parts(source: &str) -> Vec<Vec<Clause>> {
     let all = joints::plain(tokens(source));
     let all = &all[..all.iter().rposition(|token| token.kind != Kind::Stop).map_or(0, |last| last + 1)];
-    let (steps, closing) = all.split_at(closing_alternatives(all).unwrap_or(all.len()));
+    let (steps, closing) = all.split_at(login::closing_alternatives(all).unwrap_or(all.len()));
     let mut reader = Reader { mood: Mood::None, verb: &[], pieces: Vec::new() };
     reader.sentence(closing);
     steps.split(|token| token.kind == Kind::Stop).for_each(|sentence| reader.sentence(sentence));

@@ -55,6 +55,10 @@ pub fn fill(field: Span, text: String, act: fn(Element, String) -> Act) -> Optio
 }
 
 pub fn typed(field: Span, text: Span) -> Option<Vec<Act>> {
+    // In "for Fuel type choose Electric", the "type" is a part of the name.
+    if text[0].is("choose select pick enter type put write upload") && !text[0].is_capitalized() && text.len() > 1 {
+        return None;
+    }
     fill(field, value(text)?, |field, text| Act::Type { field, text })
 }
 

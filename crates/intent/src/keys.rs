@@ -1,6 +1,6 @@
 //! Keys, as people write them and as `browser_press_key` does.
 
-use crate::pattern::Span;
+use crate::{pattern::Span, tokens::Token};
 
 /// Whether a button is likely to have the same name comes last.
 const KEYS: [(&str, &str, bool); 19] = [
@@ -15,14 +15,14 @@ const KEYS: [(&str, &str, bool); 19] = [
     ("arrowright rightarrow", "ArrowRight", false),
     ("pagedown pgdn", "PageDown", false),
     ("pageup pgup", "PageUp", false),
-    ("down", "ArrowDown", true),
-    ("up", "ArrowUp", true),
-    ("left", "ArrowLeft", true),
-    ("right", "ArrowRight", true),
+    ("down", "ArrowDown", false),
+    ("up", "ArrowUp", false),
+    ("left", "ArrowLeft", false),
+    ("right", "ArrowRight", false),
     ("delete del", "Delete", true),
     ("insert", "Insert", true),
     ("home", "Home", true),
-    ("end", "End", true),
+    ("end", "End", false),
 ];
 const MODIFIERS: [(&str, &str); 4] =
     [("ctrl control", "Control"), ("shift", "Shift"), ("alt option", "Alt"), ("cmd command meta", "Meta")];
@@ -35,7 +35,15 @@ pub struct Key {
 }
 
 pub fn key(tokens: Span) -> Option<Key> {
-    let written: String = tokens.iter().flat_map(|token| token.text.split(' ')).collect();
+    // "Control and A", "Ctrl plus A" and "Shift Tab" are chords.
+    let is_modifier = |token: &Token| MODIFIERS.iter().any(|(names, _)| token.is(names));
+    let mut written = String::new();
+    for (at, token) in tokens.iter().enumerate() {
+        if !(at > 0 && is_modifier(&tokens[at - 1]) && token.is("and plus + -")) {
+            written.extend(token.text.split(' '));
+            written.extend((is_modifier(token) && at + 1 < tokens.len()).then_some('+'));
+        }
+    }
     let among = |names: &str, name: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
     let written = written.replace("arrow-", "arrow").replace("-arrow", "arrow").replace("page-", "page");
     let mut parts: Vec<&str> = written.split(['+', '-']).collect();
@@ -50,9 +58,10 @@ pub fn key(tokens: Span) -> Option<Key> {
     let (name, may_be_button) = match KEYS.iter().find(|(names, ..)| among(names, last)) {
         Some((_, name, may_be_button)) => ((*name).to_owned(), *may_be_button),
         None if is_function => (last.to_uppercase(), false),
-        None if last.chars().count() == 1 => {
-            (if parts.is_empty() { last.to_owned() } else { last.to_uppercase() }, true)
-        }
+        None if last.chars().count() == 1 => (
+            if parts.is_empty() { last.to_owned() } else { last.to_uppercase() },
+            !last.starts_with(|c: char| c.is_lowercase() || c == '/'),
+        ),
         None => return None,
     };
     names.push(name);

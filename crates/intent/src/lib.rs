@@ -4,6 +4,7 @@
 //! Pure. It knows no page, no model and no settings.
 
 mod act;
+mod asides;
 mod bare;
 mod claims;
 mod clauses;
@@ -11,6 +12,7 @@ mod enclosed;
 mod forms;
 mod framing;
 mod grammar;
+mod inverted;
 mod joints;
 mod keys;
 mod locations;
@@ -19,12 +21,15 @@ mod names;
 mod orders;
 mod pattern;
 mod pronouns;
+mod roundabout;
 mod screenshots;
 mod shown;
 mod steps;
 mod tense;
 mod tokens;
+mod unquoted;
 mod waits;
+mod whole;
 
 pub use act::{Act, Claim, Click, Element, Password, Wait};
 pub use steps::{Passwords, secret_of};

@@ -2,12 +2,15 @@
 
 use crate::{
     Act, Password,
+    clauses::MAX_TOKENS,
     pattern::{Span, after, read},
     tokens::{Kind, Token},
 };
 
 pub const VERBS: &str = "log_in|login|log_on|logon|log-in|sign_in|signin|sign_on|sign-in|authenticate|log_back_in|\
-    sign_back_in|log_into|sign_into|log_me_in|sign_me_in|log_yourself_in";
+    sign_back_in|log_into|sign_into|log_me_in|log_in_to|sign_in_to|login_to|get_logged_in|get_signed_in|\
+    log_the_user_in|\
+    sign_me_in|log_yourself_in";
 const NO_USERS: &str = "a an the user someone somebody anyone me myself usual before each every another other \
     both and or with as password credentials him her them it valid invalid again different";
 
@@ -86,7 +89,17 @@ pub fn users(tokens: Span) -> Option<Vec<Act>> {
 
 /// One login, or one for each branch.
 pub fn logins(tokens: Span) -> Option<Vec<Act>> {
+    verb_first(tokens).or_else(|| {
+        // "Using password x, log in as bob" and "with username bob and password x, log in".
+        read(tokens, &format!("using|with|as $ ,? {VERBS} as? $"), |s| credentials(&[s[1], s[0]].concat()))
+            .or_else(|| read(tokens, &format!("using|with|as $ ,? {VERBS}"), |s| credentials(s[0])))
+            .map(|one| vec![one])
+    })
+}
+
+fn verb_first(tokens: Span) -> Option<Vec<Act>> {
     let rest = after(tokens, VERBS)?;
+    let rest = after(rest, ":|,").unwrap_or(rest);
     let rest = after(
         rest,
         "to_the_app|to_the_site|the_app|the_site|again|to_the_application|the_application|\
@@ -99,7 +112,20 @@ pub fn logins(tokens: Span) -> Option<Vec<Act>> {
                 || rest.iter().any(|token| token.is("user username account"))
         })
     };
+    let rest = rest.split_last().filter(|(last, _)| last.text == "first").map_or(rest, |(_, rest)| rest);
     let with =
         || after(rest, "with|using|with_credentials|with_the_credentials|using_credentials|using_the_credentials");
-    users(rest).or_else(|| named(with()?).map(|one| vec![one]))
+    users(rest).or_else(|| named(with().unwrap_or(rest)).map(|one| vec![one]))
+}
+
+/// Where an "as admin and as guest" starts that ends the text, and so is said of all of it.
+pub fn closing_alternatives(tokens: Span) -> Option<usize> {
+    let start = (tokens.len().saturating_sub(MAX_TOKENS).max(1)..tokens.len())
+        .find(|start| users(&tokens[*start..]).is_some_and(|users| users.len() > 1))?;
+    let logs_in = (0..start).any(|at| {
+        tokens[at].is("logged signed")
+            || after(&tokens[at..], VERBS)
+                .is_some_and(|rest| rest.first().is_some_and(|next| next.is("as with using both once")))
+    });
+    (!logs_in && !tokens[0].is("as")).then_some(start)
 }

@@ -32,6 +32,8 @@ const THINGS: &str =
     "badge|card|tile|item|entry|chip|pill|tag|image|logo|avatar|thumbnail|header|title|section|cell|column_header";
 /// With no "the" before it, a field that ends in one of these may be named with it or without: "Mailing list".
 const WEAK_NOUNS: &str = "list menu options upload";
+/// No label has "text" after one of these, so there it says what kind of field is meant.
+const FIELD_NAMES: &str = "name email username address city phone number code company password postcode surname";
 const CALLED: &str = "labeled|labelled|named|called|titled|marked|saying|that_says|which_says|reading|that_reads|\
     with_text|with_the_text|with_label|with_the_label|:";
 
@@ -39,8 +41,14 @@ pub fn quoted(tokens: Span) -> Option<String> {
     matches!(tokens, [token] if token.is_quoted()).then(|| tokens[0].text.clone())
 }
 
-fn joined(tokens: Span) -> String {
-    tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" ").replace(" , ", ", ")
+pub fn joined(tokens: Span) -> String {
+    tokens
+        .iter()
+        .map(|token| token.text.as_str())
+        .collect::<Vec<_>>()
+        .join(" ")
+        .replace(" , ", ", ")
+        .replace(" : ", ": ")
 }
 
 pub fn words(tokens: Span, room: Room) -> Option<String> {
@@ -58,22 +66,30 @@ pub fn text_in(tokens: Span, room: Room) -> Option<String> {
     let (first, last) = (tokens.first()?, tokens.last()?);
     let starts_as_text = !first.text.starts_with(char::is_lowercase) && !first.is("a an nothing everything something");
     let is_described = tokens.len() > 1 && last.is(THINGS) && !last.is_capitalized() && !is_sentence(tokens);
-    // In "Lamp to appear", the "to" is grammar.
-    words(tokens, room).filter(|_| is_literal(tokens) || (starts_as_text && !is_described && !last.is("to")))
+    // In "Lamp to appear" and "Lamp does not appear", the text has ended at "Lamp".
+    let has_predicate = matches!(tokens, [.., before, _] if !last.is_capitalized()
+        && (last.is("does did will")
+            || (last.is("do") && !before.is("to i we you"))
+            || (before.is("not never longer") && last.is("appear appears show shows exist exists display visible"))));
+    words(tokens, room)
+        .filter(|_| is_literal(tokens) || (starts_as_text && !is_described && !has_predicate && !last.is("to")))
 }
 
 pub fn text(tokens: Span) -> Option<String> {
     text_in(tokens, Room::Label)
 }
 
-fn is_described(tokens: Span) -> bool {
+pub fn is_described(tokens: Span) -> bool {
     const DESCRIPTIONS: &str = "text value name email username password credentials details data address number \
-        date today tomorrow yesterday blank empty default gibberish option file";
+        date today tomorrow yesterday blank empty default gibberish option file string spaces characters chars \
+        letters digits";
     tokens.iter().any(|token| token.is(DESCRIPTIONS) && !token.is_capitalized()) && !tokens[0].is_capitalized()
 }
 
 fn value_in(tokens: Span, room: Room) -> Option<String> {
-    const KINDS: &str = "the_email|the_email_address|the_name|the_amount|the_code|the_password|the_address|\
+    const KINDS: &str = "your_email|my_email|your_email_address|a_quantity_of|a_value_of|an_amount_of|\
+        the_phone_number|the_postcode|the_price|the_year|the_id|the_email|the_email_address|the_name|the_amount|\
+        the_code|the_password|the_address|\
         the_title|the_message|the_quantity|the_phrase|the_url|the_username|the_query|the_term|the_search_term|\
         the_comment|the_following|the_following_:|the_following_text_:";
     let nouns = "the_text|the_value|the_word|the_words|the_number|the_string|the_option|the_date|text|value|option";
@@ -83,6 +99,7 @@ fn value_in(tokens: Span, room: Room) -> Option<String> {
                 .filter(|_| !tokens[0].is_capitalized())
                 .and_then(|rest| quoted(rest).or_else(|| text_in(rest, room)))
         })
+        .or_else(|| after(tokens, "the_word").and_then(single))
         .or_else(|| {
             after(tokens, KINDS).filter(|rest| is_literal(rest) && !tokens[0].is_capitalized()).and_then(single)
         })
@@ -239,7 +256,9 @@ pub fn field(tokens: Span, nouns: &str) -> Option<Element> {
     // "The Alt text field" may be a field named "Alt text", or a text field named "Alt".
     let is_split = |tokens: Span| {
         matches!(tokens, [.., name, kind, noun]
-            if !name.is_quoted() && kind.is("text file form upload") && !kind.is_capitalized() && noun.is("field"))
+            if kind.is(if name.is(FIELD_NAMES) { "file form upload" } else { "text file form upload" })
+                && noun.is("field")
+                && !(name.is_quoted() || kind.is_capitalized()))
     };
     placed(tokens, |tokens| match beside(tokens, nouns) {
         _ if is_split(tokens) => None,
@@ -248,6 +267,10 @@ pub fn field(tokens: Span, nouns: &str) -> Option<Element> {
                 && tokens.last().is_some_and(|last| last.is(WEAK_NOUNS))
                 && !tokens.iter().any(|token| token.is("dropdown drop-down")) =>
         {
+            None
+        }
+        // "Terminal input" may be a whole label, as "Email input" hardly is.
+        Some((_, true)) if matches!(tokens, [name, noun] if noun.is("input") && !name.is(FIELD_NAMES) && !name.is("search")) => {
             None
         }
         Some((name, _)) => Some(Element { name, ..Element::default() }),

@@ -1,12 +1,12 @@
 //! The table of orders: each row is a pattern, and the acts that its slots make.
 
 use crate::{
-    Act, Claim, Click, claims,
+    Act, Claim, Click, Element, claims,
     forms::{around_as, check, check_by_noun, fill, select, set, typed, upload},
     keys::key,
     locations,
     names::{self, FIELD_NOUNS, element, list, quoted},
-    pattern::{Rule, Span, fits},
+    pattern::{Rule, Span, fits, is_phrase},
     tokens::Token,
     waits::{awaited, count, pause},
 };
@@ -15,7 +15,7 @@ fn one(act: Act) -> Option<Vec<Act>> {
     Some(vec![act])
 }
 
-fn click(tokens: Span, how: Click) -> Option<Vec<Act>> {
+pub fn click(tokens: Span, how: Click) -> Option<Vec<Act>> {
     list(tokens, |tokens| Some(Act::Click { element: element(tokens)?, how }))
 }
 
@@ -26,7 +26,7 @@ fn click_a(tokens: Span, roles: &[Option<&str>]) -> Option<Vec<Act>> {
     })
 }
 
-fn pressed(tokens: Span, times: usize) -> Option<Vec<Act>> {
+pub fn pressed(tokens: Span, times: usize) -> Option<Vec<Act>> {
     Some(vec![Act::Press { key: key(tokens).filter(|key| !key.may_be_button)?.name }; times])
 }
 
@@ -51,6 +51,7 @@ pub const RULES: &[Rule<Vec<Act>>] = &[
          begin_on|pull_up|bring_up|load_up|land_on|hit|view :? $ in_the_browser|in_a_browser|in_your_browser?",
         |s| one(Act::Go { url: locations::page(s[0])? }),
     ),
+    ("type|enter|put|paste $ in|into the address_bar|url_bar", |s| one(Act::Go { url: locations::page(s[0])? })),
     ("go|navigate back a_page|one_page|to_the_previous_page?", |_| one(Act::Back)),
     ("go|navigate forward a_page|one_page?", |_| one(Act::Forward)),
     ("reload|refresh the? current? page|browser|tab?", |_| one(Act::Reload)),
@@ -72,6 +73,15 @@ pub const RULES: &[Rule<Vec<Act>>] = &[
     ("press|hit the? $ key? twice|two_times", |s| pressed(s[0], 2)),
     ("press|hit the? $ key? $ times", |s| pressed(s[0], count(s[1])?)),
     ("press|hit|push on? $", |s| click(s[0], Click::Single).filter(|_| !may_be_keys(s[0]))),
+    ("click|tap on? $ $", |s| {
+        // "Buy it again" may be the whole name, so the page decides.
+        is_phrase(s[1], "again|once|once_more|once_again|one_more_time|as_well|too|for_me").then_some(())?;
+        // "Try again" is plainly one.
+        (s[1][0].is("for") || element(&[s[0], s[1]].concat()).is_none()).then_some(())?;
+        let element = element(s[0]).filter(|element| element.longer_name.is_none() && element.row.is_none())?;
+        let longer_name = Some(format!("{} {}", element.name, names::joined(s[1])));
+        one(Act::Click { element: Element { longer_name, ..element }, how: Click::Single })
+    }),
     ("click|left-click|left_click|single-click on|upon|onto|:? $", |s| click(s[0], Click::Single)),
     // "Tap Enter" may mean the key.
     ("tap on? $", |s| click(s[0], Click::Single).filter(|_| key(s[0]).is_none_or(|key| key.may_be_button))),
@@ -144,6 +154,7 @@ pub const RULES: &[Rule<Vec<Act>>] = &[
     }),
     ("set|switch $ to? checked|ticked|on|true", |s| check_by_noun(s[0], true)),
     ("set|switch $ to? unchecked|unticked|off|false", |s| check_by_noun(s[0], false)),
+    ("set|change|switch $ to $ using|via|in|from|with the|its dropdown|drop-down|list|menu", |s| select(s[0], s[1])),
     ("set $ as $", |s| around_as(s[0], s[1]).and_then(|(field, text)| set(field, text))),
     ("set|change|update|switch the_value_of? $ to|=|equal_to $", |s| {
         set(s[0], s[1]).filter(|_| !fits(s[0], "the? user|users|account"))
@@ -160,6 +171,11 @@ pub const RULES: &[Rule<Vec<Act>>] = &[
     ("turn|switch|toggle $ on", |s| check(s[0], true)),
     ("turn|switch|toggle $ off", |s| check(s[0], false)),
     ("choose|select|pick|add the_file|file $ to|in|as|for $", |s| upload(Some(s[1]), s[0])),
+    ("choose|select|pick $ for_upload|to_upload|for_uploading to|in|into|as|for|under $", |s| upload(Some(s[1]), s[0])),
+    ("choose|select|pick $ for_upload|to_upload|for_uploading", |s| upload(None, s[0])),
+    ("add|provide|supply|put|load|drop|submit|send|import $ to|in|into|as|for|under|via $", |s| {
+        upload(Some(s[1]), s[0]).filter(|_| s[0].iter().any(|token| token.is("file")))
+    }),
     ("in|for|under|on|into|using $ ,|:? please|i|we|you? upload|attach|uploads $", |s| upload(Some(s[0]), s[1])),
     ("upload|attach $ to|into|in|as|for|via|using|through|on|under|onto|inside|with|at $", |s| {
         upload(Some(s[1]), s[0])
@@ -187,7 +203,10 @@ pub const RULES: &[Rule<Vec<Act>>] = &[
     ("take a $ pause|break", |s| pause(s[0])),
     ("await|wait_that|wait $", |s| {
         s[0].iter().any(Token::is_quoted).then_some(())?;
-        claims::statement(s[0]).or_else(|| claims::subjects(s[0], true)).map(awaited).filter(|_| s[0][0].is_quoted())
+        claims::statement(s[0])
+            .or_else(|| claims::subjects(s[0], true))
+            .map(awaited)
+            .filter(|_| s[0][0].is_quoted() || s[0][0].is("the text message"))
     }),
     ("wait while $", |s| match &claims::statement(s[0])?[..] {
         [Claim::Text { text, visible: true }] => {
@@ -198,8 +217,9 @@ pub const RULES: &[Rule<Vec<Act>>] = &[
     ("wait|hold_on|pause for|until|till|til|untill|to_see|for_:|on $", |s| {
         claims::statement(s[0]).or_else(|| claims::subjects(s[0], true)).map(awaited)
     }),
+    ("check|tick $ off", |s| check(s[0], true).filter(|_| s[0].iter().any(Token::is_quoted))),
     ("check|tick|check_off|tick_off $", |s| {
-        check(s[0], true).filter(|_| !s[0][0].is("out off") && !is_inspection(s[0]))
+        check(s[0], true).filter(|_| !s[0][0].is("out off") && !fits(s[0], "$ off") && !is_inspection(s[0]))
     }),
     ("put|place|add|set a|the? check|tick|checkmark|check_mark in|on|next_to|beside|by $", |s| check(s[0], true)),
     ("remove|clear|take_off|take the? check|tick|checkmark|check_mark off|out_of|from|on|in|next_to|beside $", |s| {
@@ -216,16 +236,9 @@ fn is_picture(tokens: Span) -> bool {
 }
 
 /// "Check I am logged in" and "check results" name no checkbox.
-fn is_inspection(tokens: Span) -> bool {
+pub fn is_inspection(tokens: Span) -> bool {
     let is_about_user = tokens[0].is("i i'm we we're you you're user")
         && tokens.iter().any(|token| token.is("logged signed redirected taken on still back get"));
     is_about_user
         || matches!(tokens, [only] if !only.is_capitalized() && only.is("result results errors output status logs console"))
 }
-
-/// Rules that start with a field: `Search field: type "lamp"`.
-pub const FIELD_FIRST: [Rule<Vec<Act>>; 3] = [
-    ("$ : type|type_in|enter|input|put|write|fill_in|fill_with $", |s| typed(s[0], s[1])),
-    ("$ : select|choose|pick $", |s| select(s[0], s[1])),
-    ("$ : upload|attach $", |s| upload(Some(s[0]), s[1])),
-];

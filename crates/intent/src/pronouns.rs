@@ -1,12 +1,19 @@
-//! "It", where the clause before names one thing that it can be.
+//! What only the clause before makes plain, such as an "it" that can be one thing.
 
 use crate::{
     Act, Claim, Click, Element, Wait,
-    pattern::{Span, fits},
+    keys::key,
+    pattern::{Span, fits, read},
 };
 
 /// The act of "click it" or "wait for it to disappear", which follows `before`.
 pub fn act(tokens: Span, before: &[Act]) -> Option<Act> {
+    // After one key, "press Delete" is another.
+    if let [Act::Press { .. }] = before {
+        return read(tokens, "press|hit $", |s| {
+            key(s[0]).filter(|key| key.name == "Delete").map(|key| Act::Press { key: key.name })
+        });
+    }
     let (element, text) = match before {
         [Act::Wait(Wait::Text(text)) | Act::Verify(Claim::Text { text, visible: true })] => {
             (Element { name: text.clone(), ..Element::default() }, Some(text))

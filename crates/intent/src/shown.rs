@@ -7,7 +7,8 @@ use crate::{
 };
 
 /// What is left of a clause that is not understood and may hold a password.
-const HARMLESS: &str = "log login sign in on into as with using and or the a an to for type enter fill set click press verify user \
+const HARMLESS: &str = "log login sign in on into as with using and or the a an to for type enter fill set click \
+    press verify user \
     username password field button link if then , : reset forgot new confirm";
 
 /// Whether a password may be among the tokens.

@@ -2,10 +2,10 @@
 
 use crate::{pattern::Span, tokens::Token};
 
-const FORMS: [&str; 24] = [
+const FORMS: [&str; 38] = [
     "take taking took taken",
-    "verify verifying",
-    "confirm confirming",
+    "verify verifying verified",
+    "confirm confirming confirmed",
     "click clicking clicked",
     "tap tapping tapped",
     "press pressing pressed",
@@ -26,6 +26,20 @@ const FORMS: [&str; 24] = [
     "sign signing signed",
     "open opening opened",
     "visit visiting visited",
+    "pick picking picked",
+    "attach attaching attached",
+    "untick unticking unticked",
+    "write writing wrote written",
+    "put putting",
+    "paste pasting pasted",
+    "change changing changed",
+    "head heading headed",
+    "capture capturing captured",
+    "grab grabbing grabbed",
+    "make making made",
+    "ensure ensuring ensured",
+    "assert asserting asserted",
+    "expect expecting",
     "go going gone went navigating navigated",
 ];
 

@@ -6,6 +6,33 @@ const QUOTES: [(char, &str); 8] =
     [('"', "\"”"), ('“', "”\""), ('„', "“”"), ('\'', "'’"), ('‘', "’'"), ('`', "`"), ('«', "»"), ('”', "”")];
 
 const ABBREVIATIONS: [&str; 8] = ["Dr.", "Mr.", "Mrs.", "Ms.", "Mx.", "Prof.", "St.", "Mt."];
+/// These may end a sentence too, so their full stop is theirs only before lower case.
+const SUFFIXES: [&str; 6] = ["Inc.", "Ltd.", "Co.", "Corp.", "Jr.", "Sr."];
+/// How words of the grammar are written in haste.
+const SPELLINGS: &[(&str, &str)] = &[
+    ("n", "and"),
+    ("dont", "don't"),
+    ("doesnt", "doesn't"),
+    ("isnt", "isn't"),
+    ("arent", "aren't"),
+    ("shouldnt", "shouldn't"),
+    ("cant", "can't"),
+    ("wont", "won't"),
+    ("theres", "there's"),
+    ("im", "i'm"),
+    ("w/", "with"),
+    ("thru", "through"),
+    ("'til", "until"),
+    ("clik", "click"),
+    ("clcik", "click"),
+    ("cilck", "click"),
+    ("verfiy", "verify"),
+    ("visable", "visible"),
+    ("teh", "the"),
+    ("chk", "check"),
+    ("pg", "page"),
+    ("shld", "should"),
+];
 
 /// Words of the grammar that end a sentence, so that a "!" after them is no part of a text.
 const EXCLAIMED: [&str; 7] = ["visible", "shown", "displayed", "appears", "button", "screenshot", "please"];
@@ -55,6 +82,11 @@ impl Token {
         Self { kind: Kind::Comma, text: ",".to_owned(), word: ",".to_owned(), range, ..*self }
     }
 
+    /// A quotation of `text` in its place.
+    pub fn as_quoted(&self, text: String) -> Self {
+        Self { kind: Kind::Quoted, text, word: String::new(), range: self.range.clone(), ..*self }
+    }
+
     pub fn joins(&self) -> bool {
         self.kind == Kind::Comma || self.is("and &")
     }
@@ -93,7 +125,8 @@ fn mark_shouting(line: &mut [Token]) {
 fn read_line(line: &str, offset: usize, number: usize, tokens: &mut Vec<Token>) {
     let mut push = |kind, text: &str, range: Range<usize>| {
         let word = if matches!(kind, Kind::Word | Kind::Comma) {
-            if text == "n" { "and".to_owned() } else { text.to_lowercase().replace('’', "'") }
+            let word = text.to_lowercase().replace('’', "'");
+            SPELLINGS.iter().find(|(written, _)| *written == text).map_or(word, |(_, usual)| (*usual).to_owned())
         } else {
             String::new()
         };
@@ -122,12 +155,22 @@ fn read_line(line: &str, offset: usize, number: usize, tokens: &mut Vec<Token>) 
         let has_more = !rest[raw.len()..].trim().is_empty();
         let number = item_number(raw).filter(|number| has_more && (opens_line || item == Some(number - 1)));
         let is_letter = opens_line && matches!(raw.as_bytes(), [b'a'..=b'z', b')' | b'.']);
-        let is_bullet = is_letter || (opens_line && ["-", "*", "•", "–", "+"].contains(&raw));
+        let is_bullet = is_letter
+            || (opens_line
+                && [
+                    "-", "*", "•", "–", "+", "—", "·", "◦", "▪", "☐", "--", "ii.", "iii.", "iv.", "(a)", "(b)", "(c)",
+                    "(d)",
+                ]
+                .contains(&raw));
         if number.is_some() || is_bullet || ["->", "→", "=>", "-->", ">", "|", "&&"].contains(&raw) {
             item = number.or(item);
             push(Kind::Stop, raw, at..at + raw.len());
         } else {
-            let word = if raw.ends_with("...") || (has_more && ABBREVIATIONS.contains(&raw)) {
+            let goes_on = rest[raw.len()..].trim_start().starts_with(char::is_lowercase);
+            let word = if raw.ends_with("...")
+                || (goes_on && SUFFIXES.contains(&raw))
+                || (has_more && ABBREVIATIONS.contains(&raw))
+            {
                 raw
             } else {
                 raw.trim_end_matches([',', ';', '.', ':'])
@@ -158,13 +201,15 @@ fn read_line(line: &str, offset: usize, number: usize, tokens: &mut Vec<Token>) 
 fn label_length(line: &str) -> usize {
     let start = line.trim_start();
     let named = ["Step ", "step ", "STEP "].iter().find_map(|word| start.strip_prefix(word));
+    let named = named.or_else(|| start.strip_prefix(['#', '[']));
     let digits = named.unwrap_or(start);
     let after = digits.trim_start_matches(|c: char| c.is_ascii_digit());
     let rest = match after.trim_start().strip_prefix(['-', '–', '—']) {
         Some(rest) => Some(rest).filter(|rest| !rest.trim_start().starts_with(|c: char| c.is_ascii_digit())),
-        None => {
-            after.strip_prefix(['.', ')', ':']).filter(|rest| named.is_some() || rest.starts_with(char::is_alphabetic))
-        }
+        None => after
+            .strip_prefix(['.', ')', ':', ']', ','])
+            .or_else(|| after.strip_prefix(' ').filter(|_| named.is_some()))
+            .filter(|rest| named.is_some() || rest.starts_with(char::is_alphabetic)),
     };
     rest.filter(|_| after.len() < digits.len()).map_or(0, |rest| line.len() - rest.len())
 }

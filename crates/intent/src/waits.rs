@@ -26,6 +26,9 @@ pub fn pause(tokens: Span) -> Option<Vec<Act>> {
         [amount, unit] => (amount.word.as_str(), unit.word.as_str()),
         [half, a, unit] if half.is("half") && a.is("a") => ("0.5", unit.word.as_str()),
         [amount, more, unit] if more.is("more full") => (amount.word.as_str(), unit.word.as_str()),
+        [one, and, a, half, unit] if one.is("one") && and.is("and") && a.is("a") && half.is("half") => {
+            ("1.5", unit.word.as_str())
+        }
         _ => return None,
     };
     let amount = if amount == "a" { 1.0 } else { spelled(amount).map(f64::from).or_else(|| amount.parse().ok())? };

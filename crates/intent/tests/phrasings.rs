@@ -58,22 +58,18 @@ fn data(name: &str) -> Vec<Value> {
         .unwrap()
 }
 
-/// These count as wrong, but cannot be made right. Set b labels the space bar "Space", and set e labels it " ".
-const MISLABELLED: [&str; 1] = ["press the space bar then wait two seconds"];
-
 fn check_set(name: &str) {
     check_against(name, 95);
 }
 
 fn check_against(name: &str, least_right: usize) {
-    let (mut right, mut refused, mut wrong, mut mislabelled) = (0, 0, 0, 0);
+    let (mut right, mut refused, mut wrong) = (0, 0, 0);
     for case in data(name) {
         let intent = case["intent"].as_str().unwrap();
         match read(intent).map(|steps| with_longer_names(intent, &case["steps"], steps)) {
             Ok(steps) if steps == case["steps"] => right += 1,
             Ok(steps) => {
                 wrong += 1;
-                mislabelled += usize::from(MISLABELLED.contains(&intent));
                 println!("wrong: {case}\n  read as {steps}");
             }
             Err(clause) => {
@@ -83,48 +79,26 @@ fn check_against(name: &str, least_right: usize) {
         }
     }
     println!("{name}: {right} right, {refused} refused, {wrong} wrong");
-    assert!(right >= least_right && wrong == mislabelled);
+    assert!(right >= least_right && wrong == 0);
 }
 
-#[test]
-fn set_a() {
-    check_set("phrasings-a");
+macro_rules! sets {
+    ($($test:ident $letter:literal),*) => {$(
+        #[test]
+        fn $test() {
+            check_set(concat!("phrasings-", $letter));
+        }
+    )*};
 }
 
-#[test]
-fn set_b() {
-    check_set("phrasings-b");
-}
-
-#[test]
-fn set_c() {
-    check_set("phrasings-c");
-}
-
-#[test]
-fn set_d() {
-    check_set("phrasings-d");
-}
-
-#[test]
-fn set_e() {
-    check_set("phrasings-e");
-}
-
-#[test]
-fn set_f() {
-    check_set("phrasings-f");
-}
-
-#[test]
-fn set_g() {
-    check_set("phrasings-g");
-}
+sets!(
+set_a "a", set_b "b", set_c "c", set_d "d", set_e "e", set_f "f", set_g "g", set_h "h", set_i "i", set_j "j", set_k "k", set_l "l", set_m "m"
+);
 
 /// The grammar is not fitted to this set's refusals, so it stays short of the goal of 95.
 #[test]
-fn set_h() {
-    check_against("phrasings-h", 89);
+fn set_n() {
+    check_against("phrasings-n", 94);
 }
 
 #[test]
@@ -184,6 +158,18 @@ fn what_is_vague_or_conditional_is_refused() {
         "wait for \"A\" and \"B\", then click it",
         "before clicking Pay, check Gift and click Wrap",
         "switch user to bob",
+        "click Save and celebrate loudly",
+        "click Menu and logout",
+        "click Delete for Bob",
+        "click Export and download it",
+        "click Save without entering anything",
+        "click the Sign up link in the header",
+        "check Gift and Express",
+        "check Cart is empty",
+        "type Bob into Name and save",
+        "type two spaces into Name",
+        "type ls into Terminal input",
+        "I see Total is correct",
         "type Sofa into the Alt text field",
         "Scenario: one\nWhen I click A\nScenario: two\nWhen I click B",
     ];
@@ -219,6 +205,20 @@ fn words_of_the_grammar_may_be_names_and_verbs_may_be_left_out() {
         ("check Gift before clicking Pay", json!([["check", "Gift"], ["click", "Pay"]])),
         ("once \"Saved\" appears click Done", json!([["wait", "Saved"], ["click", "Done"]])),
         ("I see \"a\" but not \"b\"", json!([["visible", "a"], ["absent", "b"]])),
+        ("select Price: low to high from Sort by", json!([["select", "Sort by", "Price: low to high"]])),
+        ("open the Colour dropdown, select Red", json!([["select", "Colour", "Red"]])),
+        ("click Yes, delete it", json!([["click", "Yes, delete it"]])),
+        ("click Save / verify \"Saved\" is visible", json!([["click", "Save"], ["visible", "Saved"]])),
+        ("click Save and screen shows \"Saved\"", json!([["click", "Save"], ["visible", "Saved"]])),
+        ("clicking Save should show \"Saved\"", json!([["click", "Save"], ["visible", "Saved"]])),
+        ("save by pressing Ctrl+S", json!([["press", "Control+S"]])),
+        ("Hello Sam should be visible", json!([["visible", "Hello Sam"]])),
+        ("verify Sync failed does not show", json!([["absent", "Sync failed"]])),
+        ("verify Sync failed did not appear", json!([["absent", "Sync failed"]])),
+        ("verify Old items do not appear", json!([["absent", "Old items"]])),
+        ("verify Sync failed will not appear", json!([["absent", "Sync failed"]])),
+        ("wait until Sync failed does not appear", json!([["wait_gone", "Sync failed"]])),
+        ("verify Things to do is visible", json!([["visible", "Things to do"]])),
         ("CLICK ON THE Save BUTTON", json!([["click", "Save"]])),
         ("1. go to /a 2. click B", json!([["go", "/a"], ["click", "B"]])),
     ] {
