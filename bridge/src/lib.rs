@@ -1,6 +1,6 @@
 //! Bridge connects. It starts, watches and ends the other processes, carries every message between them, and serves MCP.
 //!
-//! It reads envelopes and never payloads, and knows no tool.
+//! It routes by envelopes, reads only the payloads that are for it, and knows no tool.
 
 mod dashboard;
 mod http;

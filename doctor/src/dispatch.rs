@@ -89,7 +89,7 @@ impl Doctor {
             plan.shelf = self.shelf.lock().as_ref().map_or(0, |shelf| shelf.version);
             let igor;
             (igor, plan.resumes) = placed?;
-            tracked.update(|record| record.igor = Some(igor));
+            tracked.update(|record| (record.igor, record.placed_at) = (Some(igor), Some(std::time::SystemTime::now())));
             self.task_began(&plan, igor);
             let mut reply = pin!(self.bus.request(igor, &plan));
             if let Some(outcome) = tracked.cancel.run_until_cancelled(&mut reply).await {

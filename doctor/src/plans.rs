@@ -55,6 +55,8 @@ pub struct Record {
     /// The name of the mission that it runs.
     pub mission: Option<String>,
     pub igor: Option<Address>,
+    /// When it went to that Igor, after any wait for room or for a pause to end.
+    pub placed_at: Option<std::time::SystemTime>,
     pub steps: Vec<StepRecord>,
     /// What went wrong outside any step.
     pub error: Option<ToolError>,

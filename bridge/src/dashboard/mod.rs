@@ -21,7 +21,7 @@ use axum::{
 };
 use component::http::{HttpError, Port};
 use protocol::{
-    Address, Result, SessionId, ToolError,
+    Address, ErrorKind, Result, SessionId, ToolError,
     dashboard::{Glance, Inquiry},
 };
 use serde_json::{Value, json};
@@ -84,6 +84,11 @@ async fn tools(State(router): State<Arc<Router>>) -> Reply {
 }
 
 async fn picture(State(router): State<Arc<Router>>, Path((igor, session)): Path<(String, String)>) -> Reply {
-    let glance = Glance { session: SessionId(session) };
-    Ok(Json(router.bus.request(control::igor_named(&igor)?, &glance).await?.0))
+    let igor = control::igor_named(&igor)?;
+    if !router.components().iter().any(|component| component.id == igor) {
+        return Err(
+            ToolError::new(ErrorKind::NotFound, format!("There is no {igor}. GET /state lists the sessions.")).into()
+        );
+    }
+    Ok(Json(router.bus.request(igor, &Glance { session: SessionId(session) }).await?.0))
 }

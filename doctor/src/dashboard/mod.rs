@@ -127,6 +127,9 @@ impl Doctor {
         if has_to_be_swarm && plan.read(|record| record.swarm.is_none()) {
             return Err(ToolError::invalid(format!("{id} is no swarm. Cancel it with plan:cancel.")));
         }
+        if plan.read(|record| record.status.is_final()) {
+            return Err(ToolError::invalid(format!("{id} has already ended, so there is nothing to cancel.")));
+        }
         plan.cancel.cancel();
         Ok(json!({ "planId": id }))
     }

@@ -2,7 +2,7 @@
 
 use crate::{
     Doctor,
-    plans::{Record, Tracked, without_nulls},
+    plans::{Record, StepRecord, Tracked, without_nulls},
 };
 use protocol::{PlanId, ToolError};
 use serde_json::{Value, json};
@@ -13,6 +13,7 @@ pub const PLANS_SHOWN: usize = 40;
 const ROWS_SHOWN: usize = 60;
 const ERROR_BYTES: usize = 1000;
 const ARGUMENT_BYTES: usize = 200;
+const TYPING: [&str; 2] = ["browser_type", "browser_fill_form"];
 
 fn has_ended(plan: &Tracked) -> bool {
     plan.read(|record| record.status.is_final())
@@ -44,16 +45,44 @@ fn in_words(value: &Value) -> String {
     parts.join(", ")
 }
 
+/// The texts that a step types.
+fn typed(args: &mut Value) -> Vec<&mut Value> {
+    match args {
+        Value::Array(fields) => fields.iter_mut().flat_map(typed).collect(),
+        Value::Object(object) => (object.iter_mut())
+            .flat_map(|(key, value)| if key == "text" || key == "value" { vec![value] } else { typed(value) })
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// A step's arguments, and the texts that are kept out of them. Only a field that has been typed into is known not to
+/// take a password.
+fn arguments(step: &StepRecord) -> (Value, Vec<Value>) {
+    let outcome = step.outcome.as_ref();
+    let mut args = json!(outcome.map_or(&step.args, |outcome| &outcome.args));
+    let is_unseen = TYPING.contains(&step.tool.as_str()) && outcome.is_none_or(|outcome| outcome.result.is_err());
+    let unseen =
+        typed(&mut args).into_iter().filter(|_| is_unseen).map(|text| std::mem::replace(text, "…".into())).collect();
+    (args, unseen)
+}
+
 fn steps_view(record: &Record) -> Value {
+    let spoken = record.steps.iter().filter(|step| step.source.is_some());
+    let unseen: Vec<Value> = spoken.flat_map(|step| arguments(step).1).collect();
+    let clause = |written: &str| {
+        let texts = unseen.iter().filter_map(Value::as_str).filter(|text| !text.is_empty());
+        tool::clip(&texts.fold(written.to_owned(), |clause, text| clause.replace(text, "…")), ARGUMENT_BYTES)
+    };
     window(
         &record.steps,
         |step| step.status(record.status).into(),
         |step| {
             let outcome = step.outcome.as_ref();
-            let args = json!(outcome.map_or(&step.args, |outcome| &outcome.args));
+            let (args, _) = arguments(step);
             without_nulls(json!({
                 "name": step.tool, "status": step.status(record.status), "args": tool::clip(&in_words(&args), ARGUMENT_BYTES),
-                "clause": step.source.as_ref().map(|source| tool::clip(&source.clause, ARGUMENT_BYTES)),
+                "clause": step.source.as_ref().map(|source| clause(&source.clause)),
                 "durationMs": outcome.map(|outcome| outcome.duration_ms), "heals": outcome.map(|outcome| &outcome.repairs),
                 "recoveredBy": outcome.map(|outcome| &outcome.recovered_by),
                 "error": outcome.and_then(|outcome| outcome.result.as_ref().err()).map(error_view),

@@ -172,8 +172,8 @@ impl Run<'_> {
         let tracked = Tracked::new(&plan, secrets, self.cancel.child_token());
         tracked.update(|record| (record.branch, record.mission) = (job.variant.clone(), Some(job.name.clone())));
         self.plan.iter().for_each(|whole| whole.update(|record| record.parts.push(tracked.clone())));
-        let started = std::time::SystemTime::now();
         let mut outcome = self.doctor.execute(plan, &tracked).await;
+        let started = tracked.read(|record| record.placed_at).unwrap_or_else(std::time::SystemTime::now);
         let storage = outcome.storage.take();
         let (mut report, lessons, failed_step) =
             tracked.read(|record| verdict::of(job, mission, record, outcome, &suite.catalog));
@@ -209,7 +209,8 @@ impl Run<'_> {
             duration_ms: report.duration_ms.cast_signed(),
             attempts: report.attempts,
         };
-        ledger.ended.insert(job.name.clone(), run);
+        let is_cancelled = report.error.as_ref().is_some_and(|error| error.kind == ErrorKind::Cancelled);
+        ledger.ended.insert(job.name.clone(), Some(run).filter(|_| !is_cancelled));
         report.evidence = None;
         match self.plan {
             Some(plan) => plan.update(|record| {

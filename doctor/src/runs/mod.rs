@@ -62,8 +62,8 @@ struct Run<'a> {
 
 #[derive(Default)]
 struct Ledger {
-    /// By the name of its report.
-    ended: BTreeMap<String, history::Run>,
+    /// By the name of its report. One that was cancelled says nothing of the mission, and stays out of the history.
+    ended: BTreeMap<String, Option<history::Run>>,
     lessons: lessons::Notebook,
     cause: Option<ToolError>,
     exit_status: u8,
@@ -113,7 +113,7 @@ impl Suite {
         let (out, (names, ended)): (_, (Vec<_>, Vec<_>)) = (self.out.clone(), ended.into_iter().unzip());
         let remembering = spawn_blocking(move || {
             crate::prune::prune(&root);
-            history::remember(&root, &ended)
+            history::remember(&root, &Vec::from_iter(ended.into_iter().flatten()))
         });
         let totals = report::write_suite(&out, &names, started.elapsed())?;
         notes.extend(remembering.await.ok().and_then(Result::err).map(|error| error.message));

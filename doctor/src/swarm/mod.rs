@@ -67,7 +67,11 @@ impl Doctor {
     pub(crate) fn launch(self: &Arc<Self>, swarm: Swarm) -> Result<Arc<Tracked>> {
         let places = self.swarms.admit(swarm.tasks.len())?;
         let whole = Tracked::new(&new_plan(Origin::Plan, Vec::new()), &self.settings.secrets, CancellationToken::new());
-        let names = swarm.tasks.iter().chain(&swarm.reduce).map(|task| self.settings.secrets.masked(&task.name));
+        let names = swarm
+            .tasks
+            .iter()
+            .chain(&swarm.reduce)
+            .map(|task| self.settings.secrets.masked(config::without_credentials(&task.name)));
         let board = Board::new(names, swarm.merge);
         whole.update(|record| (record.status, record.swarm) = (PlanStatus::Executing, Some(board)));
         self.plans.list(&whole)?;

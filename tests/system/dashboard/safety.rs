@@ -49,7 +49,7 @@ async fn reports_are_sandboxed_and_nothing_beside_them_is_served() {
 
 #[tokio::test]
 async fn no_secret_reaches_a_viewer() {
-    const SECRETS: [&str; 2] = ["s3cret-of-the-env", "typ3d-by-the-agent"];
+    const SECRETS: [&str; 4] = ["s3cret-of-the-env", "typ3d-by-the-agent", "n3ver-typed", "t0ken-in-a-url"];
     let project = Project::new().impatient().env("BARRHAWK_SECRET_KEY", SECRETS[0]);
     let site = Site::showing("<input type=password aria-label=Password oninput='document.title = value'>").await;
     let daemon = Daemon::start(&project).await;
@@ -59,8 +59,11 @@ async fn no_secret_reaches_a_viewer() {
     client.call("browser_type", json!({ "target": "input", "text": SECRETS[1] })).await.ok();
     client.call("verify_ui", json!({ "text": SECRETS[1] })).await.fails("check_failed");
     client.call(SECRETS[0], json!({})).await;
-    daemon.run(json!({ "url": site.url("/"), "steps": [step("browser_click", json!({ "target": format!("text={}", SECRETS[0]) }))] })).await;
-    client.call("swarm_execute", json!({ "tasks": [{ "name": SECRETS[0], "url": site.url("/") }] })).await;
+    let failing = step("browser_click", json!({ "target": format!("text={}", SECRETS[0]) }));
+    let skipped = step("browser_type", json!({ "target": "input", "text": SECRETS[2] }));
+    daemon.run(json!({ "url": site.url("/"), "steps": [failing, skipped] })).await;
+    let with_token = json!({ "url": site.url(&format!("/?token={}", SECRETS[3])) });
+    client.call("swarm_execute", json!({ "tasks": [{ "name": SECRETS[0], "url": site.url("/") }, with_token] })).await;
     viewer.hears("doctor:swarm_end").await;
 
     let state = daemon.get("dashboard", "/state").await;

@@ -80,15 +80,16 @@ function confirmed(question, effect) {
   const dialog = /** @type {HTMLDialogElement} */ (document.getElementById('confirm'));
   show('question', question);
   show('effect', effect);
-  dialog.returnValue = '';
   dialog.showModal();
-  return new Promise((resolve) =>
-    dialog.addEventListener('close', () => resolve(dialog.returnValue === 'yes'), { once: true }),
-  );
+  // `close` comes a frame late, by when the dialog may hold the answer to another question.
+  return new Promise((resolve) => {
+    dialog.onsubmit = ({ submitter }) => resolve(submitter?.getAttribute('value') === 'yes');
+  });
 }
 
-addEventListener('click', async ({ target }) => {
-  if (!(target instanceof HTMLElement)) return;
+addEventListener('click', async ({ target, detail: clicks }) => {
+  // The second click of a double click would undo a pause, or start a mission twice.
+  if (!(target instanceof HTMLElement) || clicks > 1) return;
   const [{ action, params = '{}', ask, effect }, name] = [target.dataset, target.ariaLabel];
   if (!action || (ask && !(await confirmed(ask, effect)))) return;
   try {
