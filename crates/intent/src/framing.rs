@@ -19,7 +19,7 @@ const OPENERS: &str = "please|now|first|firstly|second|secondly|next|finally|las
     after_doing_so|after_doing_that|right_after_that|and_finally|last_but_not_least|start_off_and|could_we|can_we|\
     the_next_step_is_to|the_first_step_is_to|the_last_step_is_to|next_step_is_to|at_first|from_that_page";
 /// These start texts too, as in "Hello Sam is visible", so they lead in only where a clause plainly follows.
-const LEADS: &str = "as_a_tester|as_the_tester|as_a_qa|\
+const LEADS: &str = "must|as_a_tester|as_the_tester|as_a_qa|\
     as_a_qa_engineer|as_a_user|as_the_user|as_an_end_user|for_this_test|in_this_test|please_to|\
     what_i_need_is_to|what_i_want_is_to|\
     what_you_do_is|what_you_need_to_do_is|all_you_need_to_do_is|all_you_have_to_do_is|all_i_need_is_to|\
@@ -49,6 +49,7 @@ const CLOSERS: &str = "if_you_can|if_you_could|if_you_would|\
     at_the_end|to_finish|to_finish_up|to_start|to_begin|to_begin_with|one_time|one_more_time|once_more|\
     once_again|a_single_time|just_once|with_the_mouse|using_the_mouse|with_your_mouse|for_me_please|when_ready|\
     when_you're_ready|after_that|this_time|real_quick|quickly|carefully|exactly|as_usual|as_normal|as_expected|\
+    for_good_measure|to_be_safe|just_to_be_safe|just_in_case|for_the_record|for_reference|as_evidence|as_proof|\
     correctly|properly|and_that's_it|and_you're_done|and_we're_done|\
     that's_all|that's_it|no_screenshot_needed|too|as_well|again|now|once|afterwards|for_me|thanks|thank_you|thx|pls|\
     plz|,_thanks|,_thank_you|,_too";

@@ -251,30 +251,44 @@ pub fn element(tokens: Span) -> Option<Element> {
     with_role(tokens).or_else(|| placed(tokens, |tokens| alone(tokens, false)))
 }
 
+/// A name that may end before its last word or with it. The page decides.
+fn either(tokens: Span) -> Option<Element> {
+    let name = text(&tokens[..tokens.len() - 1])?;
+    Some(Element { name, longer_name: Some(joined(tokens)), ..Element::default() })
+}
+
 /// A field, with or without one of `nouns`.
 pub fn field(tokens: Span, nouns: &str) -> Option<Element> {
-    // "The Alt text field" may be a field named "Alt text", or a text field named "Alt".
-    let is_split = |tokens: Span| {
-        matches!(tokens, [.., name, kind, noun]
-            if kind.is(if name.is(FIELD_NAMES) { "file form upload" } else { "text file form upload" })
-                && noun.is("field")
-                && !(name.is_quoted() || kind.is_capitalized()))
-    };
-    placed(tokens, |tokens| match beside(tokens, nouns) {
-        _ if is_split(tokens) => None,
-        Some((_, true))
-            if !tokens[0].is("the")
-                && tokens.last().is_some_and(|last| last.is(WEAK_NOUNS))
-                && !tokens.iter().any(|token| token.is("dropdown drop-down")) =>
-        {
-            None
+    placed(tokens, |tokens| {
+        let has_article = tokens[0].is("the");
+        let own = &tokens[usize::from(has_article)..];
+        let is_bare = |word: &Token, words| word.is(words) && !word.is_capitalized();
+        match (beside(tokens, nouns), own) {
+            // "The Alt text field" may be a field named "Alt text", or a text field named "Alt".
+            (_, [.., name, kind, noun])
+                if is_bare(kind, if name.is(FIELD_NAMES) { "file form upload" } else { "text file form upload" })
+                    && noun.is("field")
+                    && !name.is_quoted() =>
+            {
+                either(&own[..own.len() - 1])
+            }
+            (Some((_, true)), [.., last])
+                if !has_article && last.is(WEAK_NOUNS) && !own.iter().any(|token| token.is("dropdown drop-down")) =>
+            {
+                either(own)
+            }
+            // "Terminal input" may be a whole label, as "Email input" hardly is.
+            (Some((_, true)), [name, noun])
+                if !has_article && noun.is("input") && !name.is(FIELD_NAMES) && !name.is("search") =>
+            {
+                either(own)
+            }
+            (Some((name, _)), _) => Some(Element { name, ..Element::default() }),
+            (None, [_, .., last]) if has_article && is_bare(last, "filter area control editor setting slider") => {
+                either(own).filter(|_| !own[0].is_quoted())
+            }
+            (None, _) => alone(tokens, true),
         }
-        // "Terminal input" may be a whole label, as "Email input" hardly is.
-        Some((_, true)) if matches!(tokens, [name, noun] if noun.is("input") && !name.is(FIELD_NAMES) && !name.is("search")) => {
-            None
-        }
-        Some((name, _)) => Some(Element { name, ..Element::default() }),
-        None => alone(tokens, true),
     })
 }
 

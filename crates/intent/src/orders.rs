@@ -67,9 +67,10 @@ pub const RULES: &[Rule<Vec<Act>>] = &[
         one(Act::Press { key: key(s[0])?.name })
     }),
     ("press|hit|use the? $ keyboard? shortcut|key_combination|combination|combo", |s| pressed(s[0], 1)),
-    ("press|hit|push on? the? $ on_the_keyboard|on_your_keyboard|on_keyboard|once|again|once_more?", |s| {
-        one(Act::Press { key: key(s[0]).filter(|key| !key.may_be_button)?.name })
+    ("press|hit|push on? the? $ on_the_keyboard|on_your_keyboard|on_keyboard", |s| {
+        one(Act::Press { key: key(s[0])?.name })
     }),
+    ("press|hit|push on? the? $ once|again|once_more?", |s| pressed(s[0], 1)),
     ("press|hit the? $ key? twice|two_times", |s| pressed(s[0], 2)),
     ("press|hit the? $ key? $ times", |s| pressed(s[0], count(s[1])?)),
     ("press|hit|push on? $", |s| click(s[0], Click::Single).filter(|_| !may_be_keys(s[0]))),

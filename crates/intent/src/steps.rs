@@ -75,7 +75,10 @@ impl Element {
 
     /// The selector of what is filled in.
     pub fn field(&self) -> String {
-        self.in_row(format!("field={}", quoted(&self.name)))
+        match self.longer_name {
+            Some(_) => Self { role: None, ..self.clone() }.named(Some("field"), ""),
+            None => self.in_row(format!("field={}", quoted(&self.name))),
+        }
     }
 }
 

@@ -41,10 +41,17 @@ fn read(intent: &str) -> Result<Value, String> {
     clauses.iter().map(|clause| clause.act.as_ref().map(label).ok_or(clause.text.clone())).collect()
 }
 
-/// "Click Copy link" looks for both "Copy" and "Copy link", and the page decides, so either label is right.
+/// "Click Copy link" looks for both "Copy" and "Copy link", as "the Alt text field" does for "Alt" and "Alt text". The
+/// page decides, so either label is right.
 fn with_longer_names(intent: &str, labelled: &Value, mut steps: Value) -> Value {
     for (index, clause) in parse(intent).unwrap().remove(0).clauses.into_iter().enumerate() {
-        if let Some(Act::Click { element: Element { longer_name: Some(name), .. }, .. }) = clause.act
+        let element = match clause.act {
+            Some(Act::Click { element, .. } | Act::Hover { element }) => Some(element),
+            Some(Act::Type { field, .. } | Act::Set { field, .. } | Act::Select { field, .. }) => Some(field),
+            Some(Act::Upload { field, .. }) => field,
+            _ => None,
+        };
+        if let Some(name) = element.and_then(|element| element.longer_name)
             && labelled[index][1] == name
         {
             steps[index][1] = name.into();
@@ -59,10 +66,6 @@ fn data(name: &str) -> Vec<Value> {
 }
 
 fn check_set(name: &str) {
-    check_against(name, 95);
-}
-
-fn check_against(name: &str, least_right: usize) {
     let (mut right, mut refused, mut wrong) = (0, 0, 0);
     for case in data(name) {
         let intent = case["intent"].as_str().unwrap();
@@ -79,7 +82,7 @@ fn check_against(name: &str, least_right: usize) {
         }
     }
     println!("{name}: {right} right, {refused} refused, {wrong} wrong");
-    assert!(right >= least_right && wrong == 0);
+    assert!(right >= 95 && wrong == 0);
 }
 
 macro_rules! sets {
@@ -92,14 +95,9 @@ macro_rules! sets {
 }
 
 sets!(
-set_a "a", set_b "b", set_c "c", set_d "d", set_e "e", set_f "f", set_g "g", set_h "h", set_i "i", set_j "j", set_k "k", set_l "l", set_m "m"
+set_a "a", set_b "b", set_c "c", set_d "d", set_e "e", set_f "f", set_g "g", set_h "h", set_i "i", set_j "j", set_k "k", set_l "l", set_m "m",
+set_n "n", set_o "o", set_p "p"
 );
-
-/// The grammar is not fitted to this set's refusals, so it stays short of the goal of 95.
-#[test]
-fn set_n() {
-    check_against("phrasings-n", 94);
-}
 
 #[test]
 fn what_is_vague_or_conditional_is_refused() {
@@ -146,8 +144,6 @@ fn what_is_vague_or_conditional_is_refused() {
         "type Bob into Name leaving Email blank",
         "type Bob followed by Enter into Name",
         "fill Title with tea with milk",
-        "select Red from Mailing list",
-        "select Red in the Colour filter",
         "choose \"Sign out\" from the menu",
         "choose photo.png for Avatar",
         "check I am logged in",
@@ -168,9 +164,7 @@ fn what_is_vague_or_conditional_is_refused() {
         "check Cart is empty",
         "type Bob into Name and save",
         "type two spaces into Name",
-        "type ls into Terminal input",
         "I see Total is correct",
-        "type Sofa into the Alt text field",
         "Scenario: one\nWhen I click A\nScenario: two\nWhen I click B",
     ];
     let all = data("refusals").into_iter().chain(own.map(Value::from));

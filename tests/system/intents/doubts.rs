@@ -30,6 +30,16 @@ async fn submit_takes_the_button_that_plainly_sends_the_form_or_none() {
 }
 
 #[tokio::test]
+async fn the_page_decides_where_a_field_s_name_ends() {
+    let form = |fields: &str| format!("<form method=post action=/ok>{fields}<button>Save</button></form>");
+    let (short, long) = ("<input name=short aria-label=Alt>", "<input name=long aria-label='Alt text'>");
+    let fill = "type Sofa into the Alt text field, click Save";
+    let both = form(&[short, long].concat());
+    let site = check_all(&[(&form(short), fill, ""), (&form(long), fill, ""), (&both, fill, "matches 2")]).await;
+    assert_eq!(site.bodies("POST /ok"), ["short=Sofa", "long=Sofa"]);
+}
+
+#[tokio::test]
 async fn what_shows_under_a_like_name_is_not_absent() {
     let (gone, in_row) =
         ("verify the Delete button is not visible", "verify the Delete button in the \"Lamp\" row is not visible");
