@@ -43,7 +43,7 @@ import { shadowOf } from './watch.js';
  *   | { kind: 'css', source: string, alternatives: Compound[][] }
  *   | { kind: 'role', role: string, name?: Wording, states: [string, string][] }
  *   | { kind: 'named', names: string[], role: string | null, states: [string, string][], loose: boolean }
- *   | { kind: 'row' | 'text' | 'label' | 'placeholder' | 'testid' | 'field' | 'submit', wording: Wording }} Part
+ *   | { kind: 'row' | 'text' | 'label' | 'placeholder' | 'testid' | 'field' | 'submit' | 'sender', wording: Wording }} Part
  */
 /** @typedef {{ source: string, parts: Part[] }} Target */
 /** @typedef {Document | Element} Scope */
@@ -246,11 +246,11 @@ export const isSubmitButton = (element) =>
 
 /**
  * The button of this name or, with no name, the one that Enter would press in the form that was just filled.
- * After a scope, as in `form >> submit=`, it has to be beyond doubt: a form's only one, or the one that reads "Save".
  * @param {Scope[]} scopes
  * @param {Wording} wording
+ * @param {boolean} beyondDoubt as for `sender=`: only a form's one button, or the one that reads "Save"
  */
-function bySubmit(scopes, wording) {
+function bySubmit(scopes, wording, beyondDoubt) {
   const form = lastFilled.field?.isConnected ? formOf(lastFilled.field) : null;
   const isButton = (/** @type {Element} */ element) =>
     roleOf(element) === 'button' && isRendered(element) && !isField(element);
@@ -268,7 +268,7 @@ function bySubmit(scopes, wording) {
   }
   const buttons = form ? ofForm : inScope.filter(isButton);
   const submits = buttons.filter((button) => isSubmitButton(button) && formOf(button));
-  if (scopes[0] !== document) {
+  if (beyondDoubt) {
     const isOneForm = form || (!lastFilled.field?.isConnected && new Set(buttons.map(formOf)).size === 1);
     const sure = (submits.length > 0 ? submits : buttons).filter((button) =>
       submits.length === 1 ? !NEVER_THE_DEFAULT.test(nameOf(button)) : SENDS.test(nameOf(button)),
@@ -470,7 +470,8 @@ export function findAll({ source, parts }) {
     try {
       if (part.kind === 'nth') found = found.slice(part.index).slice(0, -part.index > found.length ? 0 : 1);
       else if (part.kind === 'inside') found = narrowed(found, part.outer);
-      else if (part.kind === 'submit') found = bySubmit(found, part.wording);
+      else if (part.kind === 'submit' || part.kind === 'sender')
+        found = bySubmit(found, part.wording, part.kind === 'sender');
       else if (parts[index - 1]?.kind === 'row') found = [...new Set(inRow(found.filter(isElement), part, source))];
       else found = [...new Set(found.flatMap((scope) => inScope(scope, part)))];
     } catch (error) {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use std::str::FromStr;
 
 const MAX_BYTES: usize = 10_000;
-const WORDED: [&str; 7] = ["text", "label", "placeholder", "testid", "field", "submit", "row"];
+const WORDED: [&str; 8] = ["text", "label", "placeholder", "testid", "field", "submit", "sender", "row"];
 const ROLE_STATES: [&str; 6] = ["checked", "disabled", "expanded", "level", "pressed", "selected"];
 
 /// A ref or a selector.

@@ -66,7 +66,7 @@ pub fn steps(selector: &str) -> Vec<Clues> {
             "label" | "placeholder" | "field" => {
                 steps.push(Clues { texts: text(), takes_a_value: true, ..Clues::default() })
             }
-            "submit" => steps.push(Clues { texts: text(), role: "button".to_owned(), ..Clues::default() }),
+            "submit" | "sender" => steps.push(Clues { texts: text(), role: "button".to_owned(), ..Clues::default() }),
             "testid" => steps.push(Clues { identifiers: text(), ..Clues::default() }),
             "role" => {
                 let (role, attributes) = rest.split_at(rest.find('[').unwrap_or(rest.len()));

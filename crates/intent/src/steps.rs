@@ -133,7 +133,7 @@ impl Act {
                     Click::Right => json!({ "target": element.anything(), "button": "right" }),
                 },
             ),
-            Self::Submit => Step::new("browser_click", json!({ "target": "form >> submit=\"\"" })),
+            Self::Submit => Step::new("browser_click", json!({ "target": "form >> sender=\"\"" })),
             Self::Type { field, text } | Self::Set { field, value: text }
                 if takes_password(field) && !text.is_empty() =>
             {

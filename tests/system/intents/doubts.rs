@@ -14,6 +14,13 @@ async fn check_all(cases: &[(&str, &str, &str)]) -> Site {
     site
 }
 
+/// The cases run side by side.
+fn sorted_bodies(site: &Site) -> Vec<String> {
+    let mut bodies = site.bodies("POST /ok");
+    bodies.sort();
+    bodies
+}
+
 #[tokio::test]
 async fn submit_takes_the_button_that_plainly_sends_the_form_or_none() {
     let form = |buttons: &str| format!("<form method=post action=/ok><input name=n aria-label=Name>{buttons}</form>");
@@ -26,7 +33,7 @@ async fn submit_takes_the_button_that_plainly_sends_the_form_or_none() {
         (&form("<button>Weiter</button>"), "submit the form", ""),
     ])
     .await;
-    assert_eq!(site.bodies("POST /ok"), ["n=x&a=save", "n="]);
+    assert_eq!(sorted_bodies(&site), ["n=", "n=x&a=save"]);
 }
 
 #[tokio::test]
@@ -36,7 +43,7 @@ async fn the_page_decides_where_a_field_s_name_ends() {
     let fill = "type Sofa into the Alt text field, click Save";
     let both = form(&[short, long].concat());
     let site = check_all(&[(&form(short), fill, ""), (&form(long), fill, ""), (&both, fill, "matches 2")]).await;
-    assert_eq!(site.bodies("POST /ok"), ["short=Sofa", "long=Sofa"]);
+    assert_eq!(sorted_bodies(&site), ["long=Sofa", "short=Sofa"]);
 }
 
 #[tokio::test]
