@@ -5,6 +5,7 @@
 mod cli;
 mod commands;
 mod progress;
+mod scheduling;
 
 use clap::{CommandFactory, Parser};
 use cli::{Cli, Command};

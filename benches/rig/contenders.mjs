@@ -33,7 +33,9 @@ export const overHttp = (folder, url) => connect(folder, new StreamableHTTPClien
 export function daemon(folder, command, ...args) {
   const child = spawn(command, args, { cwd: folder.path, env: folder.env, stdio: 'ignore' });
   const ended = once(child, 'exit');
-  return () => (child.kill(), ended);
+  const kill = () => child.kill();
+  process.once('exit', kill);
+  return () => (process.off('exit', kill), kill(), ended);
 }
 
 export async function serveBarrhawk(folder) {

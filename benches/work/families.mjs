@@ -100,7 +100,7 @@ export async function measure({ site, table, wants, browser }) {
     const outputOf = async (work) => timed(work).then(({ ms, value }) => ({ ms, text: value }));
     const post = { method: 'POST', body: JSON.stringify({ steps }) };
     folder.write('one.mission.json', {
-      target_url: 'about:blank',
+      target_url: `${site.url}/small`,
       actions: [...steps, { tool: 'assert_equal', args: { actual: 1, expected: 1 } }],
     });
     const ways = {

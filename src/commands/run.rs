@@ -51,6 +51,7 @@ pub async fn run_missions(
     progress: &mut Progress,
     interrupts: &mut Interrupts,
 ) -> Result<Option<RunSummary>> {
+    crate::scheduling::favour_throughput();
     let bridge = Bridge::start(Arc::new(settings), binding, ToolChoice::default())?;
     options.out.iter().for_each(|out| bridge.show_reports_in(out.clone()));
     if let Some(url) = bridge.dashboard_url() {

@@ -26,7 +26,10 @@ import { snapshotAfter } from './snapshot.js';
 import { listen, takeDownloadIntent } from './watch.js';
 
 /** @typedef {{ target: import('./find.js').Target, scriptsLoading: boolean, trace: boolean, centre: boolean, action?: number }} Aim */
-/** @typedef {{ element: Element, title: string, focused?: Element | null, action?: number, point?: import('./pointer.js').Point, readBack?: import('./fields.js').ReadBack }} Current */
+/** @typedef {{ element: Element, title: string, focused?: Element | null, action?: number, arrival?: Promise<unknown>, point?: import('./pointer.js').Point, readBack?: import('./fields.js').ReadBack }} Current */
+
+/** Text that takes longer has gone elsewhere, which reading the field back then shows. */
+const TEXT_WITHIN_MS = 3000;
 
 /** @type {Current | null} */
 let current = null;
@@ -101,7 +104,7 @@ export function aimPointer(aim) {
 
 /**
  * Gives a field its value, or says what input will.
- * @param {Aim & { values: string[], as: 'text' | 'options' | 'files' | 'any', isReached?: boolean }} aim
+ * @param {Aim & { values: string[], as: 'text' | 'options' | 'files' | 'any', isReached?: boolean, atOnce?: boolean }} aim
  */
 export async function aimFill(aim) {
   const field = fieldOf(findOne(aim.target));
@@ -146,7 +149,18 @@ export async function aimFill(aim) {
     return { ...begun, input: 'none' };
   }
   const { readBack, ...typing } = prepareTyping(/** @type {HTMLElement} */ (field), value);
-  return { ...begin(field, aim, readBack), ...typing, input: 'text' };
+  const begun = begin(field, aim, readBack);
+  const awaitsText = aim.atOnce && value !== '' && !typing.wantsKeys && !isScriptless();
+  if (awaitsText && current) current.arrival = arrivalOfText();
+  return { ...begun, ...typing, awaitsText, input: 'text' };
+}
+
+/** Lets the host ask for the outcome along with the text, which takes another way here, and not a round trip later. */
+function arrivalOfText() {
+  return new Promise((resolve) => {
+    listen.call(window, 'beforeinput', resolve, { capture: true, once: true });
+    later(resolve, TEXT_WITHIN_MS);
+  });
 }
 
 /** Input that has no target follows: a key, a wheel, the mouse by coordinates. */
@@ -251,10 +265,12 @@ function emptiedBy({ element, action, title }) {
     : {};
 }
 
-/** @param {{ snapshot: boolean }} args */
-export async function finish({ snapshot }) {
-  const acted = current;
-  current = null;
+/** @param {{ snapshot: boolean, action: number }} args */
+export async function finish({ snapshot, action }) {
+  // Text may open a dialog while this waits, and the host then asks about the same action again.
+  const acted = current?.arrival && current.action !== action ? null : current;
+  current = acted?.arrival ? acted : null;
+  if (acted?.arrival) await acted.arrival;
   const interruption = disarm() && acted ? judgeInterruption(acted) : {};
   const refused = acted ? validationNote(acted) : {};
   hasFailedValidation = false;
@@ -266,6 +282,6 @@ export async function finish({ snapshot }) {
     ...acted?.readBack?.(),
     ...interruption,
     downloads: takeDownloadIntent(),
-    snapshot: snapshot ? snapshotAfter(acted?.element ?? null) : undefined,
+    snapshot: snapshot ? snapshotAfter() : undefined,
   };
 }

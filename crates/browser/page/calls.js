@@ -13,7 +13,7 @@ import { pointThroughFrame, throughFrame } from './pointer.js';
 import { requireVisible } from './ready.js';
 import { continueRefs, elementOfRef, firstFreeRef, mention, refOf } from './refs.js';
 import { CONTROLS, invitesPointer, isControl, isOffered, roleOf } from './roles.js';
-import { pageSnapshot, partSnapshot } from './snapshot.js';
+import { pageSnapshot, snapshotAfter, snapshotOf } from './snapshot.js';
 import { countText, isSeen, nearestText, readText } from './text.js';
 import { adoptShadowRoot, takeParsedRoots } from './watch.js';
 import { awaitReady, beforeOpening, listMatches } from './widgets.js';
@@ -67,10 +67,10 @@ const CALLS = {
   listMatches,
   /**
    * The look that the next step begins with comes along, which saves it a round trip. It can ask again by itself.
-   * @param {{ snapshot: boolean, next: Parameters<typeof inspect>[0] | null }} args
+   * @param {{ snapshot: boolean, action: number, next: Parameters<typeof inspect>[0] | null }} args
    */
-  async finish({ snapshot, next }) {
-    const settled = await finish({ snapshot });
+  async finish({ next, ...args }) {
+    const settled = await finish(args);
     try {
       return { ...settled, foreseen: next && inspect(next) };
     } catch {
@@ -80,8 +80,9 @@ const CALLS = {
 
   twoFrames: () => nextFrame().then(nextFrame),
 
-  /** @param {{ target?: Target, depth?: number, boxes?: boolean }} args */
-  snapshot: ({ target, ...options }) => (target ? partSnapshot(findOne(target), options) : pageSnapshot(options)),
+  /** @param {{ target?: Target, depth?: number, boxes?: boolean, afterAction?: boolean }} args */
+  snapshot: ({ target, afterAction, ...options }) =>
+    target ? snapshotOf(findOne(target), options) : afterAction ? snapshotAfter() : pageSnapshot(options),
 
   /** @param {{ target: Target }} args */
   locate({ target }) {

@@ -23,16 +23,36 @@ export const collapse = (text) => text.replace(/[\s\u200b]+/g, ' ').trim();
  */
 export const unicode = (source, flags = '') => new RegExp(source, `${flags}u`);
 
+/** Such text needs no Unicode tables, which take each new renderer milliseconds to load. @param {string} text */
+export const isAscii = (text) => !/[^\t-\r -~]/.test(text);
+
 /** @param {string} text */
-export const hasLetter = (text) => /[A-Za-z]/.test(text) || (/[^\s -~]/.test(text) && unicode('\\p{L}').test(text));
+export const hasLetter = (text) => /[A-Za-z]/.test(text) || (!isAscii(text) && unicode('\\p{L}').test(text));
 
 /** Spacing and curly quotes don't matter. @param {string} text */
 export const plain = (text) =>
-  collapse(text)
-    .replace(/[‘’‚′]/g, "'")
-    .replace(/[“”„″]/g, '"')
-    .replace(/\u00ad/g, '')
-    .normalize();
+  isAscii(text)
+    ? collapse(text)
+    : collapse(text)
+        .replace(/[‘’‚′]/g, "'")
+        .replace(/[“”„″]/g, '"')
+        .replace(/\u00ad/g, '')
+        .normalize();
+
+/**
+ * Keeps each answer of `work` until our script next yields.
+ * @template Key, Value
+ * @param {(key: Key) => Value} work
+ * @returns {(key: Key) => Value}
+ */
+export function keptForTheTurn(work) {
+  const answers = new Map();
+  return (key) => {
+    if (answers.size === 0) Promise.resolve().then(() => answers.clear());
+    if (!answers.has(key)) answers.set(key, work(key));
+    return answers.get(key);
+  };
+}
 
 /**
  * Cuts between words, so as not to leave half a secret, which masking would miss.
@@ -114,11 +134,8 @@ export function closest(element, fits) {
  */
 export const holds = (outer, inner) => closest(inner, (each) => each === outer) !== null;
 
-/**
- * `scope` and every shadow root under it.
- * @param {Document | Element} scope
- */
-export function rootsUnder(scope) {
+/** `scope` and every shadow root under it. */
+export const rootsUnder = keptForTheTurn((/** @type {Document | Element} */ scope) => {
   const own = isElement(scope) && shadowOf(scope);
   /** @type {ParentNode[]} */
   const roots = own ? [scope, own] : [scope];
@@ -130,7 +147,7 @@ export function rootsUnder(scope) {
     }
   }
   return roots;
-}
+});
 
 /**
  * @param {Document | Element} scope

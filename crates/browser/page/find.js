@@ -20,6 +20,7 @@ import { contentOf, nameOf } from './names.js';
 import { elementOfRef, mention, refOf } from './refs.js';
 import {
   CONTROLS,
+  CONTROL_ROLES,
   checkedOf,
   invitesPointer,
   isControl,
@@ -385,7 +386,7 @@ function inScope(scope, part) {
       return nodes.filter(isElement);
     }
     case 'role': {
-      const found = queryAll(scope, '*')
+      const found = queryAll(scope, CONTROL_ROLES.has(part.role) ? `${CONTROLS},area,option` : '*')
         .filter((element) => roleOf(element) === part.role && isExposed(element))
         .filter((element) => part.states.every((state) => hasState(element, state)));
       const readsContent = ['row', 'cell', 'gridcell', 'columnheader', 'rowheader', 'listitem'].includes(part.role);

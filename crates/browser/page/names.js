@@ -1,6 +1,6 @@
 // Accessible names, after the W3C's "Accessible Name and Description Computation" and what Chromium makes of it.
 
-import { UNREAD, clip, collapse, eachChild, isElement, isRendered, quote } from './dom.js';
+import { UNREAD, clip, collapse, eachChild, isElement, isRendered, keptForTheTurn, quote } from './dom.js';
 import { NAMED_BY_CONTENT, labelsOf, roleOf, words } from './roles.js';
 
 /** @typedef {{ seen: Set<Element>, inReference: boolean, withHidden: boolean }} Naming */
@@ -114,9 +114,9 @@ function textOf(element, naming, isSubject) {
   return hint && (isSubject || role) ? hint : content;
 }
 
-/** @param {Element} element */
-export const nameOf = (element) =>
-  collapse(textOf(element, { seen: new Set(), inReference: false, withHidden: false }, true));
+export const nameOf = keptForTheTurn((/** @type {Element} */ element) =>
+  collapse(textOf(element, { seen: new Set(), inReference: false, withHidden: false }, true)),
+);
 
 /** The text in an element, as a name would read it. @param {Element} element */
 export const contentOf = (element) =>

@@ -77,6 +77,18 @@ export function refOf(
 }
 
 /**
+ * Notes that an element is seen again as it was. False if that is no longer its ref.
+ * @param {Element} element
+ * @param {number | undefined} ref
+ */
+export function isSeenAgain(element, ref) {
+  const known = byElement.get(element);
+  if (!known || known.ref !== ref) return false;
+  known.lastSeen = callNumber;
+  return true;
+}
+
+/**
  * A ref that lasts while its row's text changes, as a dropdown's does with each key and choice.
  * @param {Element} element
  */

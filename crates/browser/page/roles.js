@@ -1,6 +1,6 @@
 // Roles and states, as Chromium's accessibility tree gives them.
 
-import { closest, isRendered, isVisible, parentOf } from './dom.js';
+import { closest, isRendered, isVisible, keptForTheTurn, parentOf } from './dom.js';
 import { LISTENS, listensFor } from './watch.js';
 
 /** @param {string} list */
@@ -108,11 +108,18 @@ export function checkedOf(element) {
   return written === 'mixed' ? written : written === 'true';
 }
 
+/** An element's own `labels` walks the whole document, so a table of buttons would take quadratic time. */
+const labelsByControl = keptForTheTurn((/** @type {Node} */ root) => {
+  /** @type {Map<Element | null, HTMLLabelElement[]>} */
+  const labels = new Map();
+  for (const label of /** @type {Document} */ (root).querySelectorAll('label'))
+    if (label.control) labels.set(label.control, [...(labels.get(label.control) ?? []), label]);
+  return labels;
+});
+
 /** @param {Element} element */
-export function labelsOf(element) {
-  const { labels } = /** @type {HTMLInputElement} */ (element);
-  return labels ? [...labels] : [];
-}
+export const labelsOf = (element) =>
+  ('labels' in element && labelsByControl(Node.prototype.getRootNode.call(element)).get(element)) || [];
 
 /**
  * The label that a person sees and presses in place of a hidden checkbox, radio or file input.

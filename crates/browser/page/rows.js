@@ -29,7 +29,7 @@ const NEVER_ROWS = new Set([
 const MAX_TEXTS = 60;
 
 /** So few rows are a layout, which has no cause to recycle its nodes. */
-const FEW_ROWS = 8;
+export const FEW_ROWS = 8;
 const ROW_CONTROLS = 'button,a[href],[role=button],[type=button],[type=submit],[type=checkbox],[type=radio]';
 const MARKS = ['aria-label', 'alt', 'title', 'placeholder', 'href', 'src', 'data-id', 'data-key'];
 
@@ -141,6 +141,7 @@ function readRows(parent) {
     if (!isRow(element)) continue;
     let read = () => textsOf(element);
     if (isLooseRow(element)) {
+      readAsRows.add(parent);
       const own = (side ??= textsBeside(element, 'previousSibling').length > 0 ? 'previousSibling' : 'nextSibling');
       read = () => [...textsBeside(element, own), ...textsOf(element)];
     }
@@ -159,7 +160,7 @@ function readRows(parent) {
 }
 
 /** @param {Element} element */
-const isRow = (element) =>
+export const isRow = (element) =>
   isMarkedRow(element) ||
   isLooseRow(element) ||
   (!['td', 'th', 'tbody', 'thead'].includes(element.localName) && repeatsControl(element)) ||
@@ -229,6 +230,9 @@ function onlyCounted(row, texts) {
 /** @param {Row} row */
 export const rowText = (row) => clip(collapse(row.texts.join(' ')), 80);
 
+/** The elements whose text has been read as that of a row. @type {WeakSet<Node>} */
+export const readAsRows = new WeakSet();
+
 /** One look at the page, during which nothing changes. */
 export class Survey {
   /** @type {Map<Element, Place>} */
@@ -271,6 +275,7 @@ export class Survey {
         const row = { ...read, outer, peers };
         peers.rows.push(row);
         this.#rows.set(row.element, row);
+        readAsRows.add(row.element);
       }
     }
     return this.#rows.get(element) ?? null;

@@ -1,23 +1,19 @@
 // The page as an outline: one line for each element that says or does something.
 
-import { now } from './activity.js';
-import { UNREAD, clip, collapse, eachChild, isElement, isFrame, isRendered, outerOf, quote, unicode } from './dom.js';
+import { UNREAD, clip, collapse, eachChild, isElement, isFrame, isRendered, quote } from './dom.js';
+import { KeptOutline } from './kept.js';
 import { nameOf, valueOf } from './names.js';
-import { refOf } from './refs.js';
+import { isSeenAgain, refOf } from './refs.js';
 import { CONTROL_ROLES, NAMED_BY_CONTENT, invitesPointer, roleOf, standInOf, statesOf, words } from './roles.js';
 import { Survey } from './rows.js';
-import { shadowOf } from './watch.js';
 
-/** @typedef {{ element: Element, role: string, name: string, states: string, value: string, items: Item[] }} Entry */
+/** @typedef {{ element: Element, role: string, name: string, states: string, value: string, items: Item[], line?: string, ref?: number, isFrame?: boolean }} Entry */
 /** @typedef {Entry | string} Item */
 
 /** With no name, and one thing inside, these add nothing to that thing. */
 const SILENT_ROLES = words('cell gridcell listitem paragraph group list form figure term definition article caption');
 const LEAF_TAGS = words('input textarea img svg canvas video audio iframe frame progress meter hr');
 const LONGEST_NAME = 200;
-/** A page that takes longer to outline is only outlined again where it changed. */
-const SLOW_OUTLINE_MS = 60;
-const MOST_CHANGED_PARTS = 200;
 
 /** @param {Element} element */
 export function addressOf(element) {
@@ -55,6 +51,11 @@ class Outline {
   items = [];
   text = '';
 
+  /** @param {KeptOutline} [kept] */
+  constructor(kept) {
+    this.kept = kept;
+  }
+
   flush() {
     const text = this.text && collapse(this.text);
     if (text) this.items.push(text);
@@ -72,7 +73,6 @@ class Outline {
    * @param {boolean} withText
    */
   addChildren(element, withText) {
-    if (shadowOf(element)) observeChanges(/** @type {ShadowRoot} */ (shadowOf(element)));
     eachChild(element, (child) => {
       if (isElement(child)) this.add(child, withText);
       else if (withText && child.nodeType === 3) this.text += child.nodeValue;
@@ -85,8 +85,15 @@ class Outline {
    * @param {boolean} withText false inside what has its text as a name already
    */
   add(element, withText) {
+    const part = withText && this.kept?.parts.get(element);
+    if (part) {
+      this.flush();
+      for (const item of part) this.items.push(item);
+      return;
+    }
     const tag = element.localName;
     if (UNREAD.has(tag) || element.getAttribute('aria-hidden') === 'true' || element.hasAttribute('inert')) return;
+    this.kept?.visited.push(element);
     const style = getComputedStyle(element);
     const display = style.display;
     if (display === 'none' || (display !== 'contents' && !element.checkVisibility())) return;
@@ -116,6 +123,7 @@ class Outline {
       this.addChildren(element, withText && tag !== 'legend').flush().length === start + 1 && this.items[start];
     if (typeof only === 'string')
       this.items[start] = { element, role: '', name: '', states: '', value: only, items: [] };
+    if (withText) this.kept?.parts.set(element, this.items.slice(start));
   }
 
   /**
@@ -162,7 +170,7 @@ class Outline {
       if (role === 'listbox') entry.value = '';
     } else if (!LEAF_TAGS.has(element.localName) && role !== 'textbox') {
       const isSpoken = NAMED_BY_CONTENT.has(role) && name.length <= LONGEST_NAME && !element.hasAttribute('aria-label');
-      const items = new Outline().addChildren(element, !isSpoken && !(role === 'combobox' && value)).flush();
+      const items = new Outline(this.kept).addChildren(element, !isSpoken && !(role === 'combobox' && value)).flush();
       entry.items = items.filter(
         (item) =>
           (typeof item === 'string' ? item : item.role === '' || item.role === 'caption' ? item.value : null) !==
@@ -185,11 +193,12 @@ class Outline {
       if (entry.items.length === 1 && SILENT_ROLES.has(role)) return this.push(only);
     }
     this.push(entry);
+    if (entry.items.length > 0) this.kept?.parts.set(element, [entry]);
   }
 }
 
 /** @param {string} value */
-const shown = (value) => (unicode('\\p{Cc}|^\\s|\\s$').test(value) ? quote(value) : value);
+const shown = (value) => (/[^ -~\xa0-\uffff]|^\s|\s$/.test(value) ? quote(value) : value);
 
 /**
  * @param {Item[]} items
@@ -204,91 +213,51 @@ function render(items, { depth = Infinity, boxes = false }) {
   const write = (/** @type {Item} */ item, /** @type {string} */ indent) => {
     if (typeof item === 'string') return void lines.push(`${indent}- text: ${shown(item)}`);
     const { element, role, name, value } = item;
-    let line = `${indent}- ${role || 'generic'}${name ? ` ${quote(clip(name, LONGEST_NAME))}` : ''}${item.states}`;
-    // The options of a drop-down are chosen by label, through the select.
-    if (element.localName !== 'option' || element.checkVisibility()) {
-      const ref = refOf(element, survey, role, name || (CONTROL_ROLES.has(role) ? '' : value));
-      line += ` [ref=e${ref}]`;
-      if (isFrame(element)) frames.push({ ref, line: lines.length });
-    }
-    if (boxes) {
-      const box = element.getBoundingClientRect();
-      line += ` [box=${[box.x, box.y, box.width, box.height].map(Math.round).join(',')}]`;
-    }
     const goesDeeper = indent.length / 2 + 1 < depth;
-    lines.push(value ? `${line}: ${shown(value)}` : item.items.length > 0 && !goesDeeper ? `${line}: …` : line);
+    if (!item.line || !isSeenAgain(element, item.ref)) {
+      let line = `- ${role || 'generic'}${name ? ` ${quote(clip(name, LONGEST_NAME))}` : ''}${item.states}`;
+      // The options of a drop-down are chosen by label, through the select.
+      if (element.localName !== 'option' || element.checkVisibility()) {
+        item.ref = refOf(element, survey, role, name || (CONTROL_ROLES.has(role) ? '' : value));
+        line += ` [ref=e${item.ref}]`;
+      }
+      if (boxes) {
+        const box = element.getBoundingClientRect();
+        line += ` [box=${[box.x, box.y, box.width, box.height].map(Math.round).join(',')}]`;
+      }
+      item.isFrame = isFrame(element);
+      item.line = value ? `${line}: ${shown(value)}` : item.items.length > 0 && !goesDeeper ? `${line}: …` : line;
+    }
+    if (item.ref && item.isFrame) frames.push({ ref: item.ref, line: lines.length });
+    lines.push(indent + item.line);
     if (goesDeeper) for (const inner of item.items) write(inner, `${indent}  `);
   };
   for (const item of items) write(item, '');
   return { text: lines.join('\n'), frames };
 }
 
-/** @param {Element[]} roots */
-function outlineOf(roots) {
-  const outline = new Outline();
-  for (const root of roots) outline.add(root, true);
-  return outline.flush();
-}
-
-/** What changed since the last outline of a slow page; null when that is too much to list. @type {Set<Node> | null} */
-let changedNodes = null;
-let removedCount = 0;
-let isSlow = false;
-
-/** @param {MutationRecord[]} records */
-function noteChanges(records) {
-  for (const record of records) {
-    const added = [...record.addedNodes];
-    for (const node of record.type === 'childList' ? added : [record.target]) changedNodes?.add(node);
-    removedCount += [...record.removedNodes].filter(isElement).length;
-  }
-  if (changedNodes && changedNodes.size > MOST_CHANGED_PARTS) changedNodes = null;
-}
-
-const changeObserver = new MutationObserver(noteChanges);
-
-/** @param {Node} root */
-function observeChanges(root) {
-  if (isSlow) changeObserver.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-}
-
 /**
- * The outline of one element.
- * @param {Element} element
+ * @param {Element | null} root
  * @param {{ depth?: number, boxes?: boolean }} options
+ * @param {KeptOutline} [kept]
  */
-export function partSnapshot(element, options) {
-  return render(outlineOf([element]), options);
+export function snapshotOf(root, options, kept) {
+  const outline = new Outline(kept);
+  if (root) outline.add(root, true);
+  kept?.watch();
+  return render(outline.flush(), options);
 }
 
-/** @param {{ depth?: number, boxes?: boolean }} options */
+/** @type {KeptOutline | undefined} */
+let lastOutline;
+
+/** The whole page, read afresh. @param {{ depth?: number, boxes?: boolean }} options */
 export function pageSnapshot(options) {
-  const start = now();
-  const snapshot = render(document.documentElement ? outlineOf([document.documentElement]) : [], options);
-  isSlow = now() - start > SLOW_OUTLINE_MS && document.getElementsByTagName('*').length > 5000;
-  changeObserver.disconnect();
-  observeChanges(document);
-  changedNodes = new Set();
-  removedCount = 0;
-  return snapshot;
+  lastOutline?.discard();
+  lastOutline = options.depth || options.boxes ? undefined : new KeptOutline();
+  return snapshotOf(document.documentElement, options, lastOutline);
 }
 
-/**
- * The outline after an action: all of it or, on a slow page, that of the parts that changed.
- * @param {Element | null} acted
- */
-export function snapshotAfter(acted) {
-  noteChanges(changeObserver.takeRecords());
-  if (!isSlow || !changedNodes) return pageSnapshot({});
-  const parts = new Set(
-    [...changedNodes, ...(acted ? [acted] : [])].flatMap((node) => (isElement(node) ? node : (outerOf(node) ?? []))),
-  );
-  const isOutermost = (/** @type {Element} */ part) => {
-    for (let outer = outerOf(part); outer; outer = outerOf(outer)) if (parts.has(outer)) return false;
-    return part.isConnected;
-  };
-  const snapshot = { ...render(outlineOf([...parts].filter(isOutermost)), {}), removed: removedCount };
-  changedNodes = new Set();
-  removedCount = 0;
-  return snapshot;
-}
+/** The whole page after an action. Of a large one, only what may have changed is read again. */
+export const snapshotAfter = () =>
+  lastOutline?.refresh() ? snapshotOf(document.documentElement, {}, lastOutline) : pageSnapshot({});

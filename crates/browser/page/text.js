@@ -7,6 +7,7 @@ import {
   clip,
   collapse,
   eachChild,
+  isAscii,
   isElement,
   isRendered,
   parentOf,
@@ -103,6 +104,9 @@ function isPieceSeen({ node, owner }) {
   return !isTransparent && !isFolded && isRendered(owner) && canBeSeen(owner, boxesOfText(node));
 }
 
+/** @param {string} pair */
+const isInsideWord = (pair) => (isAscii(pair) ? /^[A-Za-z]{2}/ : unicode('^[\\p{Lu}\\p{Ll}]{2}')).test(pair);
+
 /**
  * How often `wanted` is shown in a reading. A number doesn't match inside a longer one, nor a word at the end of
  * another: "Total: 5" is not in "Total: 5.99", and "paid" is not in "unpaid".
@@ -119,15 +123,14 @@ export function countText({ text, pieces }, wanted, anyCase) {
     .replace(/(?<=\d)\\s\*(?=\d)/g, '\\s+');
   const pattern = new RegExp(
     `${/^\d/.test(phrase) ? '(?<!\\d[.,]?)' : ''}${body}${/\d$/.test(phrase) ? '(?![.,]?\\d)' : ''}`,
-    'giu',
+    isAscii(phrase) ? 'gi' : 'giu',
   );
   const counted = { seen: 0, hidden: 0 };
   let first = 0;
   for (const match of text.matchAll(pattern)) {
     while (pieces[first].end <= match.index) first++;
     const startsPiece = pieces[first - 1]?.end === match.index;
-    if (!startsPiece && match.index > 0 && unicode('^[\\p{Lu}\\p{Ll}]{2}').test(text[match.index - 1] + match[0]))
-      continue;
+    if (!startsPiece && match.index > 0 && isInsideWord(text[match.index - 1] + match[0])) continue;
     let last = first;
     while (pieces[last].end < match.index + match[0].length) last++;
     const span = pieces.slice(first, last + 1);

@@ -13,11 +13,16 @@ fn around_ref(line: &str) -> Option<(&str, &str, &str)> {
 
 /// The numbers of the lines of `lines` that `others` lacks, a repeated line counted as often as it stands.
 fn missing_from(lines: &[&str], others: &[&str]) -> Vec<usize> {
-    let mut counts = HashMap::<&str, usize>::with_capacity(others.len());
-    others.iter().for_each(|line| *counts.entry(line.trim_start()).or_default() += 1);
+    let start = lines.iter().zip(others).take_while(|(one, other)| one == other).count();
+    let ends = lines[start..].iter().rev().zip(others[start..].iter().rev());
+    let same_at_end = ends.take_while(|(one, other)| one == other).count();
+    let mut counts = HashMap::<&str, usize>::new();
+    others[start..others.len() - same_at_end]
+        .iter()
+        .for_each(|line| *counts.entry(line.trim_start()).or_default() += 1);
     let mut is_matched =
         |line: &str| counts.get_mut(line.trim_start()).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
-    (0..lines.len()).filter(|index| !is_matched(lines[*index])).collect()
+    (start..lines.len() - same_at_end).filter(|index| !is_matched(lines[*index])).collect()
 }
 
 /// The lines with these numbers, each under those of its holders that say where it is.
@@ -57,8 +62,7 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// With `is_partial`, `after` has only the parts that changed, so nothing can be told of removals.
-    pub fn between(before: &str, after: &str, is_partial: bool) -> Self {
+    pub fn between(before: &str, after: &str) -> Self {
         if before == after {
             return Self::default();
         }
@@ -72,7 +76,7 @@ impl Changes {
         };
         let changed: HashSet<_> = new.iter().filter_map(|index| Some(around_ref(after[*index])?.1)).collect();
         let rerendered: HashSet<_> = new.iter().map(|index| plain(after[*index])).collect();
-        let mut gone = if is_partial { Vec::new() } else { missing_from(&before, &after) };
+        let mut gone = missing_from(&before, &after);
         gone.retain(|index| {
             !around_ref(before[*index]).is_some_and(|(_, name, _)| changed.contains(name))
                 && !rerendered.contains(&plain(before[*index]))
@@ -119,7 +123,7 @@ mod tests {
         let before = "- table [ref=e1]\n  - row [ref=e2]\n    - cell [ref=e3]: 1\n  - row [ref=e4]\n    - cell [ref=e5]: Lamp\n    - button \"x\" [ref=e6]";
         let after = "- table [ref=e1]\n  - row [ref=e2]\n    - cell [ref=e3]: 2";
         let shown = "New or changed:\n- row [ref=e2]\n  - cell [ref=e3]: 2\nGone:\n- row, with cell: Lamp";
-        assert_eq!(Changes::between(before, after, false).to_string(), shown);
-        assert_eq!(Changes::between(after, after, false).to_string(), "Nothing on the page changed.");
+        assert_eq!(Changes::between(before, after).to_string(), shown);
+        assert_eq!(Changes::between(after, after).to_string(), "Nothing on the page changed.");
     }
 }

@@ -15,7 +15,7 @@ use tokio::time::{Instant, timeout};
 use tool::{ErrorKind, Poll, Result, ToolError};
 
 /// How long a frame other than the one being worked in may take to answer.
-const FRAME_WITHIN: Duration = Duration::from_secs(2);
+pub const FRAME_WITHIN: Duration = Duration::from_secs(2);
 /// How long a page's scripts may take to arrive, as a dev server's do when it compiles them on first use.
 const SCRIPTS_WITHIN: Duration = Duration::from_secs(20);
 const MAX_FRAME_DEPTH: usize = 8;

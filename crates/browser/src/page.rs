@@ -255,14 +255,18 @@ impl<'a> Page<'a> {
 
     /// Calls a function of `page/calls.js`.
     pub async fn call<T: DeserializeOwned>(&self, frame: &str, name: &str, args: &Value) -> Result<T, Stop> {
-        let (heard, next) =
+        let (heard, offered) =
             self.context.read(|state| (state.frame(frame).map_or(0, |known| known.heard_ref), state.refs.next()));
         let mut answer =
-            self.evaluate(frame, format!("window.__barrhawk?.().call(\"{name}\",{args},{heard},{next})")).await?;
+            self.evaluate(frame, format!("window.__barrhawk?.().call(\"{name}\",{args},{heard},{offered})")).await?;
         // A document that is only standing in for the real one has no script of ours.
         let next = answer["nextRef"].as_u64().and_then(|next| u32::try_from(next).ok()).ok_or(Stop::Navigated)?;
         {
             let mut state = self.context.state.lock();
+            // Another frame took the same numbers meanwhile. This one forgets its own when it is next asked.
+            if next > offered && state.refs.next() > offered {
+                return Err(Stop::Navigated);
+            }
             let known = state.frame_mut(frame).ok_or(Stop::Navigated)?;
             known.heard_ref = next;
             known.is_pierced &= answer["hasParsedRoots"] != true;

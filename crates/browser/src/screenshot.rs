@@ -2,16 +2,20 @@
 
 use crate::{
     Target,
+    context::METRICS,
     events::text,
     page::{Page, Point},
+    state::State,
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
+use cdp::Reply;
 use protocol::Image;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use tool::{Result, ToolError};
 
+const CAPTURE: &str = "Page.captureScreenshot";
 /// What clients take inline. A larger image can break a whole conversation.
 const MAX_SIDE: f64 = 1568.0;
 const MAX_BASE64_BYTES: usize = 700_000;
@@ -74,6 +78,14 @@ impl Picture {
     }
 }
 
+fn whole_viewport(format: Format) -> Value {
+    json!({ "format": format, "optimizeForSpeed": true })
+}
+
+fn has_one_pixel_for_each(state: &State) -> bool {
+    state.emulation.iter().any(|(method, params)| *method == METRICS && params["deviceScaleFactor"] == 1)
+}
+
 impl Page<'_> {
     pub async fn screenshot(&self, shot: &Shot) -> Result<Picture> {
         let mut element = None;
@@ -82,10 +94,14 @@ impl Page<'_> {
             let corner = self.in_viewport(&found.frame, Point::at(found.value.x, found.value.y), false).await?;
             // A frame in another process is not drawn while it is out of view, and has to learn that it no longer is.
             for frame in [&self.tab, &found.frame, &self.tab].into_iter().filter(|_| found.frame != self.tab) {
-                self.call::<serde_json::Value>(frame, "twoFrames", &json!({})).await?;
+                self.call::<Value>(frame, "twoFrames", &json!({})).await?;
             }
             element = Some(Area { x: corner.x, y: corner.y, ..found.value });
         }
+        // A picture waits for frames, so the usual one is asked for before we know that it is the right one.
+        let is_usual = element.is_none() && !shot.full_page && self.context.read(has_one_pixel_for_each);
+        self.check()?;
+        let early = is_usual.then(|| self.send(CAPTURE, whole_viewport(shot.format)));
         let (viewport, page): (Area, Area) = self.call(&self.tab, "extent", &json!({})).await?;
         let area = match element {
             Some(element) => Area { x: element.x + viewport.x, y: element.y + viewport.y, ..element },
@@ -99,11 +115,11 @@ impl Page<'_> {
                 "At {size} px, that is too large to draw. Take the viewport or one element."
             )));
         }
-        self.capture(area, viewport, shot.format).await
+        self.capture(area, viewport, shot.format, early.filter(|_| area == viewport)).await
     }
 
-    async fn capture(&self, area: Area, viewport: Area, format: Format) -> Result<Picture> {
-        let mut params = json!({ "format": format, "optimizeForSpeed": true });
+    async fn capture(&self, area: Area, viewport: Area, format: Format, early: Option<Reply>) -> Result<Picture> {
+        let mut params = whole_viewport(format);
         // A clip costs a frame more than the viewport as it stands.
         if area != viewport {
             let Area { x, y, width, height, ratio } = area;
@@ -114,7 +130,8 @@ impl Page<'_> {
             params["clip"] = json!({ "x": x, "y": y, "width": width.max(1.0), "height": height.max(1.0), "scale": ratio / viewport.ratio });
             params["captureBeyondViewport"] = (!is_inside).into();
         }
-        let base64 = text(&self.command("Page.captureScreenshot", params).await?, "data").to_owned();
+        self.check()?;
+        let base64 = text(&self.reply(early.unwrap_or_else(|| self.send(CAPTURE, params))).await?, "data").to_owned();
         if base64.is_empty() {
             return Err(ToolError::invalid(format!("The browser cannot make a {format} of that size. Use png.")));
         }
@@ -126,7 +143,7 @@ impl Page<'_> {
         let mut area = picture.area;
         area.ratio = area.ratio.min((MAX_SIDE - 1.0) / area.width.max(area.height));
         loop {
-            let smaller = self.capture(area, picture.viewport, Format::Jpeg).await?;
+            let smaller = self.capture(area, picture.viewport, Format::Jpeg, None).await?;
             if smaller.fits_an_answer() {
                 return Ok(smaller);
             }

@@ -99,8 +99,8 @@ impl Page<'_> {
                 // On a new document, closed shadow roots have to be looked for first.
                 let snapshot =
                     is_last && self.cx.call.wants_changes && frame == self.tab && !self.is_new_document(mark);
-                self.call::<Settled>(frame, "finish", &json!({ "snapshot": snapshot, "next": self.next_look(frame) }))
-                    .await
+                let args = json!({ "snapshot": snapshot, "action": mark.action, "next": self.next_look(frame) });
+                self.call::<Settled>(frame, "finish", &args).await
             };
             match round.await {
                 Ok(mut latest) => {
@@ -128,7 +128,7 @@ impl Page<'_> {
                 }
                 Err(Stop::Navigated) => {}
                 Err(Stop::Dialog(_)) => {
-                    self.with_tab(|tab| tab.interrupted = Some(frame.to_owned()));
+                    self.with_tab(|tab| tab.interrupted = Some((frame.to_owned(), mark.action)));
                     break;
                 }
                 Err(Stop::Closed) => break,
@@ -271,12 +271,12 @@ impl Page<'_> {
     }
 
     async fn changes(&self, outline: Option<Outline>, mark: &Mark) -> Result<String> {
-        let removed = outline.as_ref().and_then(|outline| outline.removed);
+        let options = json!({ "afterAction": true });
         let (mut earlier, current) = self.with_tab(|tab| (tab.seen.take(), tab.document()));
         let before = earlier.take_if(|(document, _)| *document == current);
-        let after = match outline.filter(|_| before.is_some() || removed.is_none()) {
-            Some(outline) => self.with_frames(&self.tab, outline, &json!({}), &mut 0).await,
-            None => self.outline(json!({})).await?,
+        let after = match outline {
+            Some(outline) => self.with_frames(&self.tab, outline, &options, &mut 0).await,
+            None => self.outline(options).await?,
         };
         let Some((_, before)) = before else {
             self.remember(&after);
@@ -286,9 +286,8 @@ impl Page<'_> {
             return Ok(format!("{}\n{after}", self.heading()));
         };
         let after = with_page_behind(&before, after);
-        let mut changes = Changes::between(&before, &after, removed.is_some());
-        changes.removed.extend(removed.filter(|count| *count > 0).map(|count| format!("- elements: {count}")));
-        self.remember(if removed.is_some() { &before } else { &after });
+        let mut changes = Changes::between(&before, &after);
+        self.remember(&after);
         let moved = if self.with_tab(|tab| tab.url != mark.url) { self.heading() + "\n" } else { String::new() };
         let text = format!("{moved}{changes}");
         changes.added.truncate(LINES_RECORDED);

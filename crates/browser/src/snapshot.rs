@@ -2,12 +2,14 @@
 
 use crate::{
     events::text,
+    locate::FRAME_WITHIN,
     page::{Page, Stop},
     shorten::{indent_of, shorten},
 };
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, join_all};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tokio::time::timeout;
 use tool::{Overflow, Poll, Result};
 
 pub const OVERFLOW: Overflow = Overflow {
@@ -25,8 +27,6 @@ const PIERCE_UP_TO: usize = 3000;
 pub struct Outline {
     text: String,
     frames: Vec<FrameLine>,
-    /// Set when the text has only the parts that changed: how many elements went.
-    pub removed: Option<usize>,
 }
 
 #[derive(Deserialize)]
@@ -71,29 +71,42 @@ impl Page<'_> {
             if outline.frames.is_empty() {
                 return outline.text;
             }
-            let mut lines = Vec::new();
+            let room = MAX_FRAMES.saturating_sub(*count);
+            *count += outline.frames.len();
+            let ahead = outline.frames.iter().take(room).map(|inner| self.ask_ahead(frame, inner.r#ref, options));
+            let mut ahead = join_all(ahead.collect::<Vec<_>>()).await.into_iter();
+            let (mut joined, mut frames) = (String::new(), outline.frames.iter().peekable());
             for (index, line) in outline.text.split('\n').enumerate() {
-                lines.push(line.to_owned());
-                let Some(element) = outline.frames.iter().find(|inner| inner.line == index).map(|inner| inner.r#ref)
-                else {
+                joined.extend([if index > 0 { "\n" } else { "" }, line]);
+                let Some(FrameLine { r#ref: element, .. }) = frames.next_if(|inner| inner.line == index) else {
                     continue;
                 };
-                *count += 1;
                 let mut inner =
                     format!("- text: (not read; try browser_snapshot with the target \"e{element} >> body\")");
-                if *count <= MAX_FRAMES
-                    && let Ok(id) = self.frame_in(frame, element).await
-                    && let Some(mut outline) = self.call_briefly(&id, "snapshot", options).await
-                {
-                    if self.pierce(&id, false).await {
-                        outline = self.call_briefly(&id, "snapshot", options).await.unwrap_or(outline);
+                if let Some((id, early)) = ahead.next().flatten()
+                    && let Some(outline) = match early {
+                        None => self.call_briefly(&id, "snapshot", options).await,
+                        early => early,
                     }
+                {
                     inner = self.with_frames(&id, outline, options, count).await;
                 }
-                lines.extend(inner.lines().map(|each| format!("{}  {each}", &line[..indent_of(line)])));
+                inner.lines().for_each(|each| joined.extend(["\n", &line[..indent_of(line)], "  ", each]));
             }
-            lines.join("\n")
+            joined
         })
+    }
+
+    /// What can be asked of many frames at once: a frame's id and, if it has no need of new refs, its outline.
+    async fn ask_ahead(&self, parent: &str, element: u32, options: &Value) -> Option<(String, Option<Outline>)> {
+        let asking = async {
+            let id = self.frame_in(parent, element).await.ok()?;
+            let has_refs = self.context.read(|state| state.frame(&id).is_some_and(|frame| frame.heard_ref > 0));
+            self.pierce(&id, false).await;
+            let outline = if has_refs { self.call(&id, "snapshot", options).await.ok() } else { None };
+            Some((id, outline))
+        };
+        timeout(FRAME_WITHIN, asking).await.ok()?
     }
 
     /// Hands the page script the closed shadow roots that came with the markup, which it could not see being made.

@@ -127,8 +127,8 @@ pub struct Tab {
     pub pointer: crate::page::Point,
     pub dialog: Option<Dialog>,
     pub file_chooser: Option<FileChooser>,
-    /// The frame whose action a dialog has interrupted.
-    pub interrupted: Option<String>,
+    /// The action that a dialog has interrupted: its frame and its number.
+    pub interrupted: Option<(String, u32)>,
     /// Why nothing but a navigation can be done with it.
     pub broken: Option<&'static str>,
     /// The last snapshot that its reader was given, and of which document.

@@ -4,10 +4,25 @@ use super::visit::{Browser, Visit};
 use crate::support::{assert_has, eventually};
 use serde_json::json;
 
-on_both!(dialogs_are_reported_and_answered, leaving_can_be_refused, files_are_chosen, pop_ups_are_reported);
+on_both!(
+    a_field_is_read_back_after_the_dialog_that_its_text_opened,
+    dialogs_are_reported_and_answered,
+    leaving_can_be_refused,
+    files_are_chosen,
+    pop_ups_are_reported
+);
 
 async fn answer(visit: &mut Visit, accept: bool) -> String {
     visit.tool("handle_dialog", json!({ "accept": accept })).await.ok()
+}
+
+async fn a_field_is_read_back_after_the_dialog_that_its_text_opened(browser: Browser) {
+    let mut visit = browser.visit().await;
+    visit.show("<input aria-label=Code oninput=\"confirm('Keep it?') || (value = '')\">").await;
+    assert_has(&visit.type_in("input", "A1").await.ok(), "Keep it?");
+    assert_has(&visit.tool("handle_dialog", json!({ "accept": false })).await.fails("invalid"), "not \"A1\"");
+    assert_has(&visit.type_in("input", "B2").await.ok(), "Keep it?");
+    assert_has(&answer(&mut visit, true).await, "B2");
 }
 
 async fn dialogs_are_reported_and_answered(browser: Browser) {

@@ -4,7 +4,11 @@ use super::visit::Browser;
 use crate::support::assert_has;
 use serde_json::json;
 
-on_both!(a_huge_table_is_cut_and_still_usable, a_flood_of_text_is_cut);
+on_both!(
+    a_huge_table_is_cut_and_still_usable,
+    a_large_page_reports_the_changes_that_a_small_one_does,
+    a_flood_of_text_is_cut
+);
 
 #[track_caller]
 fn bounded(answer: String) -> String {
@@ -16,7 +20,7 @@ async fn a_huge_table_is_cut_and_still_usable(browser: Browser) {
     let project = browser.project().config(json!({ "stepTimeoutMs": 55_000 }));
     let mut visit = super::visit::Visit::start(project, &[]).await;
     let rows: String =
-        (0..20_000).map(|n| format!("<tr><td>Order {n}.<td><a href=# onclick='saw({n})'>Open</a>")).collect();
+        (0..20_000).map(|n| format!("<tr><td>Order {n}.<td><button onclick='saw({n})'>Open</button>")).collect();
     let form = "<h2>Add</h2><input aria-label=Name><button onclick=\"this.after('Added')\">Add one</button>";
     let page = bounded(visit.show(&format!("<table>{rows}</table>{form}")).await);
     assert_has(&page, "heading \"Add\"");
@@ -24,10 +28,27 @@ async fn a_huge_table_is_cut_and_still_usable(browser: Browser) {
     assert_has(&String::from_utf8(visit.linked(&page, "Snapshot")).unwrap(), "Order 19999.");
 
     let found = bounded(visit.tool("find", json!({ "text": "Order 15000." })).await.ok());
-    bounded(visit.click_in(&found, "link").await.ok());
+    bounded(visit.click_in(&found, "button").await.ok());
     assert_eq!(visit.saw(), ["15000"]);
     assert_has(&bounded(visit.click_in(&page, "Add one").await.ok()), "Added");
-    assert_has(&bounded(visit.click("td > a").await.fails("ambiguous")), "20000 elements");
+    assert_has(&bounded(visit.click("td > button").await.fails("ambiguous")), "20000 elements");
+}
+
+async fn a_large_page_reports_the_changes_that_a_small_one_does(browser: Browser) {
+    const ACTS: usize = 16;
+    let (mut visit, refs) = (browser.visit().await, regex_lite::Regex::new(r"ref=e\d+").unwrap());
+    let mut answers = [Vec::new(), Vec::new()];
+    for (answers, padding) in answers.iter_mut().zip([0, 400]) {
+        visit.show(&format!("{}<footer>{}", include_str!("pages/effects.html"), "<i></i>".repeat(padding))).await;
+        // Each act three times, after another neighbour each time.
+        for act in [1, 5, 11].into_iter().flat_map(|stride| (0..ACTS).map(move |turn| turn * stride % ACTS)) {
+            let answer = visit.click(&format!("named=\"Act {act}\"")).await.ok();
+            answers.push(refs.replace_all(&answer, "ref").into_owned());
+        }
+    }
+    let [small, large] = answers;
+    assert!(small.iter().filter(|answer| answer.contains("Nothing on the page changed")).count() <= 3, "{small:?}");
+    small.iter().zip(&large).for_each(|(small, large)| assert_eq!(small, large));
 }
 
 async fn a_flood_of_text_is_cut(browser: Browser) {

@@ -63,6 +63,7 @@ impl Page<'_> {
                 }
             };
             let settled = self.settle(&aimed.frame, mark, is_last).await?;
+            self.cx.call.acted = Acted::Yes;
             attempts += 1;
             let may_need_keys =
                 settled.differs.is_some() && aimed.value.input == Needs::Text && least != Pace::SlowKeys;
@@ -83,10 +84,11 @@ impl Page<'_> {
         values: &[String],
         least: Pace,
     ) -> Result<Found<Aimed>, Stop> {
+        let mut args = args.clone();
+        args["atOnce"] = (least == Pace::AtOnce).into();
         let mut aimed: Found<Aimed> = self.ask(target, "aimFill", args.clone()).await?;
         if aimed.value.input == Needs::Reach {
             self.in_viewport(&aimed.frame, aimed.value.point, true).await?;
-            let mut args = args.clone();
             args["isReached"] = true.into();
             aimed = self.ask(target, "aimFill", args).await?;
         }
@@ -115,6 +117,13 @@ impl Page<'_> {
     /// Types over what is selected in the focused field.
     async fn type_text(&mut self, aimed: &Found<Aimed>, text: &str, pace: Pace) -> Result<(), Stop> {
         let text = text.replace("\r\n", "\n");
+        if aimed.value.awaits_text {
+            let (method, params) = keyboard::insert(&text);
+            self.check()?;
+            self.cx.call.acted = self.cx.call.acted.max(Acted::Maybe);
+            drop(self.send(method, params));
+            return Ok(());
+        }
         let clears = !aimed.value.is_empty && (text.is_empty() || pace != Pace::AtOnce);
         let mut strokes: Vec<Vec<Input>> = if clears { vec![keyboard::press("Backspace")?] } else { Vec::new() };
         match pace {

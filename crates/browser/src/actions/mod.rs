@@ -34,6 +34,8 @@ pub struct Aimed {
     is_editor: bool,
     /// The field listens for keys, so text that arrives without them may go unnoticed.
     wants_keys: bool,
+    /// The page waits for the text by itself, so its acknowledgement need not be.
+    awaits_text: bool,
     /// The focus is inside the frame that has this ref.
     in_frame: bool,
     trace: Option<Trace>,

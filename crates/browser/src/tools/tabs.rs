@@ -180,19 +180,21 @@ declare!(HandleDialog, "browser_handle_dialog", Effect::Acts, listed: true, |sel
             None => return Err(ToolError::invalid("No dialog is open. One that is part of the page has buttons to click.")),
         }
     };
-    let mark = page.mark();
+    let mut mark = page.mark();
     page.cx.call.acted = Acted::Yes;
     if let Some(typed) = self.prompt_text.as_ref().filter(|_| config::is_sensitive_name(&dialog.message)) {
         page.cx.secrets.hide_typed(typed);
     }
     let answer = json!({ "accept": self.accept, "promptText": self.prompt_text.unwrap_or(dialog.default_answer) });
     drop(page.race(page.context.chromium.connection.send(&session, "Page.handleJavaScriptDialog", answer)).await);
-    let frame = page.with_tab(|tab| {
+    let interrupted = page.with_tab(|tab| {
         if dialog.kind == "beforeunload" {
             tab.frames.get_mut(&tab.id)?.stay_or_leave(self.accept);
         }
         tab.interrupted.take()
     });
     let done = format!("{} the {} dialog.", if self.accept { "Accepted" } else { "Dismissed" }, dialog.kind);
-    page.conclude(done, frame.as_ref().unwrap_or(&page.tab), &mark).await
+    let frame;
+    (frame, mark.action) = interrupted.unwrap_or((page.tab.clone(), mark.action));
+    page.conclude(done, &frame, &mark).await
 });

@@ -122,6 +122,8 @@ pub fn session() -> Trial {
 
 /// The arguments of `docker_run` for a shell script, with `more` on top.
 pub fn script(name: &str, script: &str, more: Value) -> Value {
+    // Podman fails the start of a container that ends before it has read the process's cgroup.
+    let script = format!("sleep 0.3; {script}");
     let mut args = json!({ "image": IMAGE, "name": name, "network": "none", "command": ["sh", "-c", script] });
     args.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
     args
